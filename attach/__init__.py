@@ -1,0 +1,1 @@
+"""The SSH attach helper, and what writes it into the config folder."""

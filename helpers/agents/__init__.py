@@ -1,0 +1,1 @@
+"""One adapter per agent CLI. Nothing outside this package tells them apart."""

@@ -1,0 +1,1 @@
+"""Folders, options, errors, atomic files and redaction."""

@@ -1,0 +1,29 @@
+"""The user's options: `options.json` in the data folder, which the Supervisor writes."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from helpers.base.errors import UserError
+from helpers.base.paths import Paths
+
+
+class Options(msgspec.Struct, frozen=True, kw_only=True):
+    agent: Literal["codex", "claude"] = "codex"
+    auto_launch: bool = True
+    history_limit: Annotated[int, msgspec.Meta(ge=1_000, le=200_000)] = 50_000
+    transcript: bool = True
+    transcript_max_kib: Annotated[int, msgspec.Meta(ge=16, le=102_400)] = 1_024
+    transcript_backups: Annotated[int, msgspec.Meta(ge=0, le=20)] = 2
+    image_keep_days: Annotated[int, msgspec.Meta(ge=1, le=3_650)] = 30
+    image_keep_mib: Annotated[int, msgspec.Meta(ge=64, le=102_400)] = 256
+
+
+def load_options(paths: Paths) -> Options:
+    path = paths.data / "options.json"
+    try:
+        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Options)
+    except FileNotFoundError:
+        return Options()
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise UserError(f"{path} is not valid: {error}") from error

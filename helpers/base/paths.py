@@ -1,0 +1,38 @@
+"""Where everything lives. Hooks import this on every tool call, so it stays light."""
+
+import os
+import sys
+from pathlib import Path
+
+CONFIG_DIR_VARIABLE = "AGENT_TERMINAL_CONFIG_DIR"
+DATA_DIR_VARIABLE = "AGENT_TERMINAL_DATA_DIR"
+
+
+class Paths:
+    """The folder that the agent works on, and the folder that holds our own state."""
+
+    def __init__(self, config: Path, data: Path) -> None:
+        self.config = config.resolve()
+        self.data = data.resolve()
+        self.run = self.data / "run"  # state of running processes; worthless after a reboot
+        self.cache = self.data / "cache"
+        self.images = self.data / "images"
+        self.logs = self.data / "logs"
+
+    @classmethod
+    def find(cls, config: Path | None = None, data: Path | None = None) -> "Paths":
+        """Arguments win over the environment, and that over the defaults."""
+        default_data = Path.home() / ".local/share/agent-terminal"
+        return cls(
+            config or Path(os.environ.get(CONFIG_DIR_VARIABLE) or Path.cwd()),
+            data or Path(os.environ.get(DATA_DIR_VARIABLE) or default_data),
+        )
+
+    def environment(self) -> dict[str, str]:
+        """What makes a child process find the same folders."""
+        return {CONFIG_DIR_VARIABLE: str(self.config), DATA_DIR_VARIABLE: str(self.data)}
+
+
+def own_module(name: str) -> list[str]:
+    """The command that runs one of our modules. -I keeps a /config/helpers.py from shadowing it."""
+    return [sys.executable, "-I", "-m", name]

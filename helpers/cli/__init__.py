@@ -1,0 +1,1 @@
+"""Thin command-line skins on the features."""

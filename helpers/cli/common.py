@@ -1,0 +1,23 @@
+"""What all of our commands share."""
+
+from typing import Any
+
+import click
+
+from helpers.base.errors import UserError
+
+
+class Command(click.Command):
+    """Reports an expected failure as one line on stderr, with exit code 1."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly on it, as `| head` expects
+        except (UserError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+class Group(Command, click.Group):
+    """The same for a command with subcommands."""

@@ -1,0 +1,1 @@
+"""Access, the socket and thin HTTP handlers."""

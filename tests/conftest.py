@@ -1,0 +1,28 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from helpers.base.paths import Paths
+from tests.fakes.model import MockModel
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_configure():
+    if not os.environ.get("AGENT_TERMINAL_ISOLATED"):
+        raise pytest.UsageError("Run the tests with script/test, or script/isolated pytest.")
+
+
+@pytest.fixture
+def paths(tmp_path):
+    (tmp_path / "config").mkdir()
+    return Paths(tmp_path / "config", tmp_path / "data")
+
+
+@pytest.fixture
+def model():
+    mock = MockModel()
+    yield mock
+    mock.close()

@@ -1,0 +1,152 @@
+"""A stand-in for the OpenAI and Anthropic APIs, steered by the prompt.
+
+`SAY text` answers with the text reversed, so that an answer is never mistaken for its prompt.
+`LINES n` answers with n numbered lines. `RUN command` calls the shell tool, then answers
+"tool finished". `CALL tool {json}` does the same with any tool. `HOLD` keeps the turn open until
+`release()`. Anything else gets "mock answer".
+"""
+
+import json
+import re
+import threading
+import uuid
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class MockModel:
+    def __init__(self):
+        self.requests = []
+        self.released = threading.Event()
+        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.server.model = self
+        self.url = f"http://127.0.0.1:{self.server.server_port}"
+        threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def release(self):
+        self.released.set()
+
+    def close(self):
+        self.release()
+        self.server.shutdown()
+        self.server.server_close()
+
+    def turns(self):
+        """The requests of the conversation itself, without hidden ones such as a title's."""
+        return [request for request in self.requests if not is_side_request(request)]
+
+    def prompts(self):
+        """Every user text in the latest request."""
+        turns = self.turns()
+        return [text for item in history(turns[-1]) for text in user_texts(item)] if turns else []
+
+    def seen(self):
+        """All that ever reached the model, as one string."""
+        return json.dumps(self.requests, ensure_ascii=False)
+
+
+def history(request):
+    return request.get("input") or request.get("messages") or []
+
+
+def parts(item):
+    content = item.get("content") or []
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
+def user_texts(item):
+    return [part["text"] for part in parts(item) if "text" in part and item.get("role") == "user"]
+
+
+def is_side_request(request):
+    return not request.get("tools") or "format" in (request.get("text") or {})
+
+
+def is_tool_result(item):
+    kinds = [item.get("type", ""), *(part.get("type", "") for part in parts(item))]
+    return any(kind.endswith(("call_output", "tool_result")) for kind in kinds)
+
+
+def latest_order(request):
+    """(verb, argument) of the newest prompt, or ("DONE", "") once its tool has run."""
+    for item in reversed(history(request)):
+        if is_tool_result(item):
+            return "DONE", ""
+        if item.get("role") == "assistant":
+            break
+        for text in reversed(user_texts(item)):
+            if order := re.search(
+                r"^(?:\[Image #\d+\] *)*(SAY|LINES|RUN|CALL|HOLD)\b ?(.*)", text, re.M
+            ):
+                return order[1], order[2].strip()
+    return "", ""
+
+
+def answer_text(verb, argument):
+    if verb == "LINES":
+        return "```\n" + "".join(f"answer line {n}.\n" for n in range(1, int(argument) + 1)) + "```"
+    return {"SAY": argument[::-1], "DONE": "tool finished"}.get(verb, "mock answer")
+
+
+def tool_call(verb, argument, shell_tool, shell_key):
+    if verb == "RUN":
+        return shell_tool, json.dumps({shell_key: argument})
+    return argument.split(" ", 1)
+
+
+def openai_events(verb, argument):
+    key = uuid.uuid4().hex
+    yield {"type": "response.created", "response": {"id": key}}
+    if verb in ("RUN", "CALL"):
+        name, arguments = tool_call(verb, argument, "exec_command", "cmd")
+        item = {"type": "function_call", "call_id": key, "name": name, "arguments": arguments}
+    else:
+        text = answer_text(verb, argument)
+        item = {"type": "message", "role": "assistant", "id": key, "content": []}
+        yield {"type": "response.output_item.added", "item": item}
+        yield {"type": "response.output_text.delta", "delta": text}
+        item = {**item, "content": [{"type": "output_text", "text": text}]}
+    yield {"type": "response.output_item.done", "item": item}
+    yield {"type": "response.completed", "response": {"id": key}}
+
+
+def anthropic_events(verb, argument):
+    key, usage = uuid.uuid4().hex, {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": key, "type": "message", "role": "assistant", "model": "mock", "content": []}
+    yield {"type": "message_start", "message": {**message, "usage": usage}}
+    if verb in ("RUN", "CALL"):
+        name, arguments = tool_call(verb, argument, "Bash", "command")
+        block = {"type": "tool_use", "id": f"toolu_{key}", "name": name, "input": {}}
+        delta, reason = {"type": "input_json_delta", "partial_json": arguments}, "tool_use"
+    else:
+        block = {"type": "text", "text": ""}
+        delta, reason = {"type": "text_delta", "text": answer_text(verb, argument)}, "end_turn"
+    yield {"type": "content_block_start", "index": 0, "content_block": block}
+    yield {"type": "content_block_delta", "index": 0, "delta": delta}
+    yield {"type": "content_block_stop", "index": 0}
+    yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
+    yield {"type": "message_stop"}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        endpoint = self.path.split("?")[0].rsplit("/", 1)[-1]
+        events = {"responses": openai_events, "messages": anthropic_events}.get(endpoint)
+        if not events:
+            self.send_error(404)
+            return
+        model = self.server.model
+        model.requests.append(request)
+        verb, argument = ("", "") if is_side_request(request) else latest_order(request)
+        if verb == "HOLD":
+            model.released.wait(60)
+        with suppress(ConnectionError):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.end_headers()
+            for event in events(verb, argument):
+                self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+
+    def log_message(self, *_):
+        pass
