@@ -6,6 +6,8 @@ from hypothesis import settings
 from helpers.base.paths import Paths
 from tests.fakes.model import MockModel
 
+pytest_plugins = ["tests.fakes.ha_fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

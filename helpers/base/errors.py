@@ -3,3 +3,5 @@
 
 class UserError(Exception):
     """Something the user can understand and act on. The message names the cause, in one line."""
+
+    exit_code = 1

@@ -8,7 +8,7 @@ from helpers.base.errors import UserError
 
 
 class Command(click.Command):
-    """Reports an expected failure as one line on stderr, with exit code 1."""
+    """Reports an expected failure as one line on stderr, with its exit code."""
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -16,7 +16,8 @@ class Command(click.Command):
         except BrokenPipeError:
             raise  # click ends quietly on it, as `| head` expects
         except (UserError, OSError) as error:
-            raise click.ClickException(str(error)) from error
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(error.exit_code if isinstance(error, UserError) else 1)
 
 
 class Group(Command, click.Group):

@@ -1,0 +1,1 @@
+"""The Core and Supervisor clients, and Home Assistant's YAML."""

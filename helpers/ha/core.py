@@ -1,0 +1,89 @@
+"""Home Assistant Core's REST and websocket APIs. Calls block: keep them off the event loop."""
+
+import os
+from typing import TYPE_CHECKING, Any, Self
+
+from helpers.ha.endpoint import Endpoint
+from helpers.ha.errors import UnreachableError
+from helpers.ha.supervisor import has_supervisor, supervisor_url
+
+if TYPE_CHECKING:
+    from helpers.ha.core_socket import CoreSocket
+
+Json = dict[str, Any]
+
+
+class Core:
+    """Use one for each job, in a `with` block: Core drops a websocket that lies idle."""
+
+    def __init__(self, url: str, token: str, token_variable: str = "HA_TOKEN") -> None:
+        self.endpoint = Endpoint("Home Assistant", url, token, token_variable)
+        self._socket: CoreSocket | None = None
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        """HA_URL with HA_TOKEN, or else the Supervisor's proxy."""
+        if url := os.environ.get("HA_URL"):
+            return cls(url.rstrip("/").removesuffix("/api"), os.environ.get("HA_TOKEN", ""))
+        if has_supervisor():
+            token = os.environ["SUPERVISOR_TOKEN"]
+            return cls(f"{supervisor_url()}/core", token, "SUPERVISOR_TOKEN")
+        raise UnreachableError(
+            "Home Assistant is not connected: set HA_URL, and HA_TOKEN to a long-lived token."
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._socket:
+            self._socket.close()
+            self._socket = None
+
+    def get(self, path: str) -> Any:
+        """`path` starts with /api/."""
+        return self.endpoint.request("GET", path)
+
+    def post(self, path: str, body: Any = None, *, slow: bool = False) -> Any:
+        return self.endpoint.request("POST", path, body, slow=slow)
+
+    def delete(self, path: str) -> Any:
+        return self.endpoint.request("DELETE", path)
+
+    def ws(self, command: str, /, **fields: Any) -> Any:
+        """The result of one websocket command."""
+        from helpers.ha.core_socket import CoreSocket  # spares REST-only commands its import
+
+        self._socket = self._socket or CoreSocket(self.endpoint)
+        try:
+            return self._socket.command({**fields, "type": command})
+        except UnreachableError:
+            self.close()
+            raise
+
+    def config(self) -> Json:
+        config = self.get("/api/config")
+        if not isinstance(config, dict) or "components" not in config:
+            raise UnreachableError(f"{self.endpoint.url} answers, but it is not Home Assistant.")
+        return config
+
+    def states(self) -> list[Json]:
+        states: list[Json] = self.get("/api/states")
+        return states
+
+    def action_names(self) -> set[str]:
+        domains = self.get("/api/services")
+        return {f"{entry['domain']}.{name}" for entry in domains for name in entry["services"]}
+
+    def check_config(self) -> Json:
+        """`result`, `errors` and `warnings`. It passes a broken automation; see `validate`."""
+        verdict: Json = self.post("/api/config/core/check_config", slow=True)
+        return verdict
+
+    def validate(self, **sections: Any) -> dict[str, str]:
+        """The error in each invalid one of `triggers`, `conditions` and `actions`."""
+        verdicts = self.ws("validate_config", **sections)
+        return {name: verdict["error"] for name, verdict in verdicts.items() if verdict["error"]}

@@ -1,0 +1,24 @@
+"""The ways in which a request to Home Assistant fails. Each message is one line."""
+
+from helpers.base.errors import UserError
+
+
+class UnreachableError(UserError):
+    """No answer: not configured, down, or too slow."""
+
+    exit_code = 3
+
+
+class BadTokenError(UnreachableError):
+    """An answer, but not for us."""
+
+    exit_code = 4
+
+
+class RefusedError(UserError):
+    """It understood and said no. `code` is the HTTP status or the websocket's error code."""
+
+    def __init__(self, message: str, code: int | str, detail: str = "") -> None:
+        super().__init__(" ".join(message.split())[:1_000])
+        self.code = code
+        self.detail = detail  # the server's own words, uncut

@@ -1,0 +1,51 @@
+"""The Supervisor's API, which only an add-on can reach."""
+
+import os
+from typing import Any, Self
+
+from helpers.ha.endpoint import Endpoint
+from helpers.ha.errors import RefusedError, UnreachableError
+
+
+def supervisor_url() -> str:
+    return (os.environ.get("SUPERVISOR_URL") or "http://supervisor").rstrip("/")
+
+
+def has_supervisor() -> bool:
+    return bool(os.environ.get("SUPERVISOR_TOKEN"))
+
+
+class Supervisor:
+    def __init__(self, url: str, token: str) -> None:
+        self.endpoint = Endpoint("The Supervisor", url, token, "SUPERVISOR_TOKEN")
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        if not has_supervisor():
+            raise UnreachableError("There is no Supervisor here: this works only in the add-on.")
+        return cls(supervisor_url(), os.environ["SUPERVISOR_TOKEN"])
+
+    def request(self, method: str, path: str, body: Any = None) -> Any:
+        """The answer's `data`, or its text for logs."""
+        answer = self.endpoint.request(method, path, body, slow=method != "GET")
+        is_envelope = isinstance(answer, dict) and answer.get("result") == "ok"
+        return answer.get("data") if is_envelope else answer
+
+    def get(self, path: str) -> Any:
+        return self.request("GET", path)
+
+    def post(self, path: str, body: Any = None) -> Any:
+        return self.request("POST", path, body)
+
+    def check_core(self) -> str | None:
+        """What Core's own check finds wrong with the configuration. It works while Core is down."""
+        try:
+            self.post("/core/check")
+        except RefusedError as error:
+            if error.code != 400:
+                raise
+            return error.detail or str(error)
+        return None
+
+    def core_logs(self, lines: int = 100) -> str:
+        return str(self.get(f"/core/logs?lines={lines}&no_colors"))

@@ -1,0 +1,138 @@
+"""A real Home Assistant Core with the demo house, on loopback. script/setup-core installs it."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from urllib.parse import urlencode
+from urllib.request import urlopen
+
+from helpers.base.errors import UserError
+from helpers.ha.core import Core
+from tests.waiting import free_port, until
+
+PYTHON = Path(__file__).parents[2] / ".tools/core/bin/python"
+USERNAME, PASSWORD = "owner", "made-up-password"
+
+# No default_config: it would scan the network.
+CONFIGURATION = """\
+homeassistant:
+  name: Test house
+  time_zone: Europe/Berlin
+  packages: !include_dir_named packages
+api:
+websocket_api:
+config:
+system_log:
+recorder:
+  commit_interval: 0
+history:
+logbook:
+energy:
+demo:
+automation: !include automations.yaml
+scene: !include scenes.yaml
+script: !include scripts.yaml
+"""
+FILES = {
+    "configuration.yaml": CONFIGURATION,
+    "automations.yaml": "[]\n",
+    "scenes.yaml": "",
+    "scripts.yaml": "",
+    "secrets.yaml": "door_code: made-up-door-code-4711\n",
+}
+
+
+class RealCore:
+    """`files` adds to, or replaces, the default files of the config folder."""
+
+    def __init__(self, config, files=None):
+        assert os.environ.get("AGENT_TERMINAL_ISOLATED"), "run this through script/isolated"
+        assert PYTHON.exists(), "Core is not installed: run script/setup dev"
+        self.config = Path(config).resolve()
+        self.files = {**FILES, **(files or {})}
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = self.config.with_name(f"{self.config.name}-core.log")
+        self.token = None
+        (self.config / "packages").mkdir(parents=True, exist_ok=True)
+        self._write_files()
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self, environment=None):
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                [PYTHON, "-P", "-m", "homeassistant", "-c", self.config, "--skip-pip"],
+                env={"SETUP_PORT": str(self.port), **(environment or {})},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+        self.token = self.token or self._onboard()
+        self._wait(lambda: self.client().config()["state"] == "RUNNING")
+
+    def stop(self):
+        self.process.terminate()
+        try:
+            self.process.wait(30)
+        finally:
+            self.process.kill()
+
+    def client(self):
+        return Core(self.url, self.token)
+
+    def environment(self):
+        return {"HA_URL": self.url, "HA_TOKEN": self.token}
+
+    def reset(self):
+        """Puts the YAML back as it was at the start, and has Core load it."""
+        packages = list(self.config.glob("packages/**/*.yaml"))
+        for path in packages:
+            path.unlink()
+        if self._write_files() or packages:
+            for domain in ("automation", "scene", "script"):
+                self.client().post(f"/api/services/{domain}/reload")
+
+    def _write_files(self):
+        changed = False
+        for name, text in self.files.items():
+            path = self.config / name
+            if path.is_symlink() or not path.exists() or path.read_bytes() != text.encode():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.unlink(missing_ok=True)
+                path.write_text(text)
+                changed = True
+        return changed
+
+    def _onboard(self):
+        self._wait(lambda: self._fetch("/api/onboarding"))
+        client = {"client_id": f"{self.url}/"}
+        owner = {"name": "Owner", "username": USERNAME, "password": PASSWORD, "language": "en"}
+        code = self._fetch("/api/onboarding/users", json.dumps(client | owner))["auth_code"]
+        grant = urlencode({**client, "grant_type": "authorization_code", "code": code})
+        with Core(self.url, self._fetch("/auth/token", grant)["access_token"]) as core:
+            return core.ws("auth/long_lived_access_token", client_name="tests", lifespan=30)
+
+    def _fetch(self, path, body=None):
+        with urlopen(self.url + path, body and body.encode(), timeout=30) as response:
+            return json.load(response)
+
+    def _wait(self, question):
+        def answered():
+            assert self.process.poll() is None, self.log.read_text()
+            try:
+                return question()
+            except (OSError, UserError):
+                return False
+
+        until(answered, timeout=100, explain=self.log.read_text)
