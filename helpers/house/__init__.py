@@ -1,0 +1,1 @@
+"""What the house holds, and safe ways to change it."""
