@@ -1,0 +1,77 @@
+"""What the rest of the product may know about an agent CLI."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from helpers.base.paths import Paths
+
+Activity = Literal["idle", "working", "approval", "question"]
+Remark = tuple[str, str]  # who or what, and the text
+
+HOOK_EVENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PermissionRequest",
+    "PostToolUse",
+    "Stop",
+)
+HOOK_TIMEOUT_S = 300  # the longest hook is a configuration check on a Raspberry Pi
+FIRST_CHOICE = re.compile(r"^\W*1\. ")
+
+
+class Adapter(ABC):
+    name: str
+    label: str
+    package: str  # on npm
+    version: str  # the one that our tests run
+    binary_glob: str  # the native program, below node_modules
+    environment: Mapping[str, str] = {}
+    signal_filter: str | None = None  # a shell filter: terminal output in, state signals out
+    dialog_top: re.Pattern[str]  # the first line of an approval dialog
+    warning: re.Pattern[str]  # a line of the screen that the conversation file lacks
+    image_marker = "[Image #"
+    approve_key = "1"
+    deny_key = "Escape"
+
+    @abstractmethod
+    def arguments(self, paths: Paths, hook: str, conversation: str | None) -> list[str]:
+        """For the TUI, inline, with the shell command `hook` on each of HOOK_EVENTS."""
+
+    @abstractmethod
+    def signal_folder(self, own_folder: Path) -> Path:
+        """Where state signals appear. `signal_filter`'s output goes to `own_folder`/launch."""
+
+    @abstractmethod
+    def activity(self, folder: Path, launch: str, pid: int) -> Activity | None:
+        """None until the agent has reached its prompt."""
+
+    @abstractmethod
+    def remarks(self, record: Mapping[str, Any]) -> Iterator[Remark]:
+        """The readable part of one record of the conversation file."""
+
+    def refuse_prompt(self, reason: str) -> dict[str, Any]:
+        """The UserPromptSubmit reply that shows `reason` and keeps the prompt from the model."""
+        return {"decision": "block", "reason": reason}
+
+    def dialog_text(self, screen: list[str]) -> str | None:
+        """An open approval dialog in its own words, down to the choice that approves.
+
+        Hooks cannot supply this: of several pending requests they do not say which one shows.
+        """
+        choices = [row for row, line in enumerate(screen) if FIRST_CHOICE.match(line)]
+        if not choices:
+            return None
+        above = screen[: choices[-1] + 1]
+        top = max((row for row, line in enumerate(above) if self.dialog_top.match(line)), default=0)
+        return "\n".join(line.strip(" ›❯") for line in above[top:] if line.strip(" ─╌"))
+
+
+def text_of(content: Any) -> str:
+    """Message content is a string or a list of parts, in both vendors' formats."""
+    if isinstance(content, str):
+        return content
+    return "\n".join(part["text"] for part in content or () if "text" in part)
