@@ -1,0 +1,1 @@
+"""Pictures and text files that the user hands to the agent."""
