@@ -45,6 +45,17 @@ class Redactor:
             done = end
         return "".join([*pieces, text[done:]])
 
+    def may_continue(self, text: str) -> bool:
+        """Whether the text stops in what could be the middle of a secret."""
+        if re.search(r"-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\w+/=]*\Z", text):
+            return True
+        tail = "".join(text.split())
+        for value in ("".join(value.split()) for value in self._anywhere):
+            start = tail.rfind(value[:4], -len(value) + 1)
+            if start >= 0 and value.startswith(tail[start:]):
+                return True
+        return False
+
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where the secrets are, in order, with overlapping ones merged."""
         found = [match.span() for match in re.finditer(TOKEN_SHAPES, text)]

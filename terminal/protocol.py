@@ -1,0 +1,197 @@
+"""Every message between the page and the server. `static/link/protocol.ts` is its twin.
+
+The page opens `socket?page=ID&cols=N&rows=N&view=VIEW`. Only `Hello` means that it is connected,
+because Home Assistant's ingress accepts a socket before it has reached us.
+
+Binary frames from the server are terminal output. Binary frames from the page are an opcode,
+a 32-bit big-endian number and a payload. Text frames are JSON, told apart by `type`.
+"""
+
+import struct
+from enum import IntEnum
+from typing import Annotated, Literal, NamedTuple
+
+import msgspec
+from msgspec import Meta, Struct
+
+from helpers.base.errors import UserError
+
+MAX_FRAME_BYTES = 4 << 20
+Columns = Annotated[int, Meta(ge=2, le=1000)]
+Rows = Annotated[int, Meta(ge=1, le=500)]
+Id = Annotated[str, Meta(pattern=r"\A[0-9a-zA-Z-]{1,40}\Z")]
+View = Annotated[str, Meta(pattern=r"\A(agent|shell|new-shell|@[0-9]{1,9})\Z")]
+
+
+class Opcode(IntEnum):
+    KEYS = 0  # typed bytes; the number counts up from 1 for the life of the page
+    PASTE = 1  # UTF-8 text, numbered along with KEYS
+    REPORT = 2  # what the terminal says by itself (mouse, focus, replies); never sent again
+    DRAWN = 3  # the number is how many more bytes of output the page has drawn
+
+
+class Frame(NamedTuple):
+    opcode: Opcode
+    number: int
+    payload: bytes
+
+
+class Greeting(Struct):
+    """The socket's query string."""
+
+    page: Id
+    cols: Columns
+    rows: Rows
+    view: View = "agent"
+
+
+class Message(Struct, tag=str.lower):
+    pass
+
+
+# From the page
+
+
+class Resize(Message):
+    cols: Columns
+    rows: Rows
+
+
+class Claim(Message):
+    """Size the window for this viewer, as typing does."""
+
+
+class Show(Message):
+    view: View
+
+
+class Close(Message):
+    view: View
+
+
+class Launch(Message):
+    """Start the agent anew, ending the one that runs. An agent that is missing is installed."""
+
+    agent: str
+    resume: bool
+
+
+class Send(Message):
+    """Put files and text into a prompt. Safe to repeat; answered by a `Receipt`."""
+
+    id: Id
+    view: View
+    text: str = ""
+    files: Annotated[list[str], Meta(max_length=20)] = []  # names returned by `upload`
+    submit: bool = True
+
+
+class Answer(Message):
+    """Approve or deny a dialog, if it is still the one that shows."""
+
+    dialog: str
+    approve: bool
+
+
+class Ping(Message):
+    """Asks for a `Beat` now."""
+
+
+Request = Resize | Claim | Show | Close | Launch | Send | Answer | Ping
+
+# From the server
+
+AgentState = Literal[
+    "starting",
+    "setup",  # it has drawn something, such as a sign-in screen, but not its prompt
+    "stalled",  # it has drawn nothing
+    "idle",
+    "working",
+    "approval",
+    "question",  # a menu or a question that is not an approval
+    "running",  # an --agent-command, which tells us no more
+    "exited",
+    "missing",
+]
+
+
+class Dialog(Struct):
+    id: str
+    text: str
+
+
+class Agent(Struct):
+    name: str
+    label: str
+    launch: str  # changes with each process
+    pid: int | None
+    state: AgentState
+    detail: str = ""  # why it is not running
+    dialog: Dialog | None = None
+
+
+class Window(Struct):
+    id: str
+    role: Literal["agent", "shell", "dispatch"]
+    cols: int
+    rows: int
+    dispatch: str = ""  # the id of the `Send` that started it
+    command: str = ""
+    exit_code: int | None = None
+    seconds: float | None = None
+
+
+class State(Message):
+    agent: Agent
+    agents: dict[str, str]  # the labels of those that can be launched, by name
+    windows: list[Window]
+    view: str = ""  # the id of the window that this viewer shows
+    problem: str = ""  # a fault of ours that the user should know of
+
+
+class Hello(Message):
+    """Input up to `settled` has arrived, and input past `written` has not.
+
+    They differ only when the server was killed as it passed input on.
+    """
+
+    settled: int
+    written: int
+    build: str  # the page's version
+    state: State
+
+
+class Settled(Message):
+    """Input up to `number` has been with the program long enough for its echo to precede this."""
+
+    number: int
+
+
+class Beat(Message):
+    """Sent every second, so that the page notices a silent link."""
+
+
+class Receipt(Message):
+    id: str
+    outcome: Literal["delivered", "dispatched", "held", "failed"]
+    reason: str = ""
+
+
+class Problem(Message):
+    """A refusal. It precedes a close too, since ingress loses close codes."""
+
+    message: str
+
+
+HEADER = struct.Struct(">BI")
+_requests: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)
+
+
+def parse(data: bytes | str) -> Frame | Request:
+    try:
+        if isinstance(data, str):
+            return _requests.decode(data)
+        opcode, number = HEADER.unpack_from(data)
+        return Frame(Opcode(opcode), number, data[HEADER.size :])
+    except (ValueError, msgspec.DecodeError, struct.error, RecursionError) as error:
+        raise UserError(f"Malformed message: {error}") from error

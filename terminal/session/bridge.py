@@ -1,0 +1,96 @@
+"""One `tmux attach` on a pty, read no faster than the viewer draws."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+
+from ptyprocess import PtyProcess
+
+# Output in flight. Little enough to drain at once after Ctrl-C on a slow link; past it we stop
+# reading, and tmux skips frames by itself.
+WINDOW_BYTES = 32 << 10
+REAP_AFTER_S = 1
+
+
+class Bridge:
+    def __init__(
+        self,
+        command: list[str],
+        size: tuple[int, int],
+        on_output: Callable[[bytes], None],
+        on_end: Callable[[], None],
+    ) -> None:
+        cols, rows = size
+        environment = {"TERM": "xterm-256color", "LANG": "C.UTF-8"}
+        self._process = PtyProcess.spawn(command, env=environment, dimensions=(rows, cols))
+        self._fd: int = self._process.fd
+        self._loop = asyncio.get_running_loop()
+        self._on_output, self._on_end = on_output, on_end
+        self._undrawn = 0
+        self._writable = asyncio.Event()
+        self.attached = asyncio.Event()  # once tmux has spoken, the pty is raw
+        self.closed = False
+        os.set_blocking(self._fd, False)
+        self._loop.add_reader(self._fd, self._read)
+
+    def drawn(self, count: int) -> None:
+        was_full = self._undrawn >= WINDOW_BYTES
+        self._undrawn = max(0, self._undrawn - count)
+        if was_full and self._undrawn < WINDOW_BYTES and not self.closed:
+            self._loop.add_reader(self._fd, self._read)
+
+    async def write(self, data: bytes) -> None:
+        await self.attached.wait()
+        rest = memoryview(data)
+        while rest and not self.closed:
+            try:
+                rest = rest[os.write(self._fd, rest) :]
+            except BlockingIOError:
+                self._writable.clear()
+                self._loop.add_writer(self._fd, self._writable.set)
+                await self._writable.wait()
+                if not self.closed:
+                    self._loop.remove_writer(self._fd)
+            except OSError:
+                self.close()
+
+    def resize(self, cols: int, rows: int) -> None:
+        if not self.closed:
+            self._process.setwinsize(rows, cols)
+
+    def announce_size(self) -> None:
+        """Makes this the client that tmux has heard from last."""
+        if not self.closed:
+            with suppress(ProcessLookupError):
+                os.kill(self._process.pid, signal.SIGWINCH)
+
+    def close(self) -> None:
+        if self.closed:
+            return
+        self.closed = True
+        self._loop.remove_reader(self._fd)
+        self._loop.remove_writer(self._fd)
+        self._writable.set()
+        self.attached.set()
+        self._process.fileobj.close()  # hangs up, and the client exits
+        self._process.delayafterclose = 0
+        self._loop.call_later(REAP_AFTER_S, self._loop.run_in_executor, None, self._process.close)
+        self._on_end()
+
+    def _read(self) -> None:
+        try:
+            data = os.read(self._fd, WINDOW_BYTES - self._undrawn)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        if not data:
+            self.close()
+            return
+        self.attached.set()
+        self._undrawn += len(data)
+        if self._undrawn >= WINDOW_BYTES:
+            self._loop.remove_reader(self._fd)
+        self._on_output(data)

@@ -1,0 +1,133 @@
+"""Keeps the session alive and every viewer up to date. It sleeps until something changes."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+
+from helpers.base.errors import UserError
+from helpers.base.options import Options
+from terminal.protocol import State
+from terminal.session import marks
+from terminal.session.launch import ensure_session
+from terminal.session.status import read_state
+from terminal.session.tmux import Layout, Tmux
+from terminal.session.watch import FolderWatch
+from terminal.session.windows import find_pane
+
+log = logging.getLogger(__name__)
+
+# States that can end, or change their dialog, without a signal; and how often to look.
+POLL_S = {"starting": 0.25, "approval": 0.25, "setup": 2.0, "stalled": 2.0}
+RETRY_S = 1.0
+SAFETY_NET_S = 10.0
+
+
+class Member(Protocol):
+    """What the hub needs of a viewer."""
+
+    page: str
+    session: str
+    window: str
+    sets_size: bool
+
+    @property
+    def typed_at(self) -> float: ...
+    def show(self, state: State) -> None: ...
+    def take_size(self) -> None: ...
+    def leave(self) -> Awaitable[None]: ...
+
+
+class Hub:
+    def __init__(self, tmux: Tmux, options: Options) -> None:
+        self.tmux, self.options = tmux, options
+        self.viewers: dict[str, Member] = {}  # by page, oldest first
+        self.listeners: list[Callable[[State], None]] = []  # told after each look at the session
+        self.problems: dict[str, str] = {}  # by source; the page shows them
+        self._looking = threading.Lock()
+        self.look()
+        self._stale = asyncio.Event()
+        self._tmux_watch: asyncio.Task[None] | None = None
+
+    def refresh(self) -> None:
+        self._stale.set()
+
+    async def run(self) -> None:
+        with FolderWatch(self.refresh) as watch:
+            while True:
+                self._stale.clear()
+                try:
+                    await self._update(watch)
+                    pause = POLL_S.get(self.state.agent.state, SAFETY_NET_S)
+                except (UserError, OSError) as error:
+                    log.warning("The session cannot be reached: %s", error)
+                    self._publish(str(error))
+                    pause = RETRY_S
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._stale.wait(), pause)
+
+    def look(self) -> Layout:
+        """Brings `layout` and `state` up to date, and the session back if it has gone. Blocks."""
+        with self._looking:
+            layout = ensure_session(self.tmux, self.options)
+            self.layout, self.state = layout, read_state(self.tmux, layout.panes)
+            return layout
+
+    async def _update(self, watch: FolderWatch) -> None:
+        await asyncio.to_thread(self.look)
+        folders = {marks.signal_folder(self.tmux.paths)}
+        if (agent := find_pane(self.layout.panes, "agent")) and agent.signals:
+            folders.add(Path(agent.signals))
+        if watch.follow(folders):
+            self.refresh()  # something may have happened before the watch began
+        if not self._tmux_watch or self._tmux_watch.done():
+            self._tmux_watch = asyncio.create_task(self._notice_tmux_end())
+        windows = {client.session: client.window for client in self.layout.clients}
+        for viewer in self.viewers.values():
+            viewer.window = windows.get(viewer.session, viewer.window)
+        self._publish()
+        for listener in self.listeners:
+            listener(self.state)
+        await self._share_size()
+
+    def _publish(self, *problems: str) -> None:
+        self.state.problem = " ".join([*problems, *self.problems.values()])
+        for viewer in list(self.viewers.values()):
+            viewer.show(self.state)
+
+    async def _share_size(self) -> None:
+        """Of the clients on a window, the one that typed last sets its size."""
+        ours = {viewer.session: viewer for viewer in self.viewers.values()}
+        owners: dict[str, tuple[float, str]] = {}
+        for client in self.layout.clients:
+            viewer = ours.get(client.session)
+            typed_at = viewer.typed_at if viewer else client.activity
+            if client.window not in owners or typed_at > owners[client.window][0]:
+                owners[client.window] = (typed_at, client.name)
+        changes = [
+            (client.name, viewer, owns)
+            for client in self.layout.clients
+            if (viewer := ours.get(client.session))
+            and (owns := owners[client.window][1] == client.name) != viewer.sets_size
+        ]
+        for name, viewer, owns in sorted(changes, key=lambda change: not change[2]):
+            flag = ["refresh-client", "-t", name, "-f", "!ignore-size" if owns else "ignore-size"]
+            with suppress(UserError):  # it has just left
+                await asyncio.to_thread(self.tmux.run, flag)
+                viewer.sets_size = owns
+        for _, viewer, owns in changes:
+            if owns:
+                viewer.take_size()
+
+    async def _notice_tmux_end(self) -> None:
+        """tmux says nothing to a client that never speaks, until it goes away."""
+        with suppress(OSError):
+            reader, writer = await asyncio.open_unix_connection(self.tmux.socket)
+            try:
+                await reader.read(1)
+            finally:
+                writer.close()
+        self.refresh()

@@ -1,0 +1,28 @@
+#!/bin/sh
+# Runs a program in a pane and records its pid and exit status in tmux, where they outlive the
+# server. tmux's own record of the status is unreliable before 3.6.
+#
+#   keeper.sh agent PYTHON COMMAND...     Enter starts the agent again after it has ended
+#   keeper.sh dispatch COMMAND...
+role=$1
+shift
+if [ "$role" = agent ]; then
+    python=$1
+    shift
+fi
+
+trap : INT QUIT
+# Out of memory, the kernel should pick this program rather than Home Assistant.
+# shellcheck disable=SC2016 # $$ is the inner shell, which becomes the program
+sh -c '{ echo 600 >/proc/self/oom_score_adj; } 2>/dev/null
+    [ "$0" = dispatch ] || tmux set -p -t "$TMUX_PANE" @pid $$ ";" announce
+    exec "$@"' "$role" "$@"
+tmux set -p -t "$TMUX_PANE" @exit "$? $(date +%s.%N)" ';' announce
+[ "$role" = agent ] || exit 0
+
+# A crash leaves the terminal raw, the cursor hidden and the mouse captured.
+stty sane -echo
+printf '\033[0m\033[?25h\033[?1000l\033[?1002l\033[?1003l\033[?1004l\033[?2004l\n'
+printf '\033[2mThe agent is not running. Enter starts it.\033[0m'
+until read -r _; do [ -t 0 ] || exit 0; done
+"$python" -I -m terminal restart

@@ -1,0 +1,139 @@
+"""Starts the session and the agent in it."""
+
+import os
+import shlex
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from helpers.agents.adapter import Adapter
+from helpers.agents.install import find_program, installed_link
+from helpers.agents.registry import ADAPTERS
+from helpers.base.errors import UserError
+from helpers.base.files import locked
+from helpers.base.options import Options
+from helpers.base.paths import Paths, own_module
+from terminal.session import marks
+from terminal.session.tmux import SESSION, Layout, Tmux, TmuxError, literal
+from terminal.session.windows import KEEPER, find_pane, new_window
+
+CUSTOM = "custom"  # the name of an --agent-command
+NOT_STARTED, NOT_FOUND = 125, 127  # exit statuses
+PLACEHOLDER = ("sleep", "60")  # holds a new pane open until the agent replaces it
+
+
+def choose_agent(paths: Paths, agent: str, command: str | None) -> str:
+    """Returns what the next launch runs. A switch made in the page lasts until these change."""
+    configured = {"configured": CUSTOM if command else agent, "command": command or ""}
+    if not configured.items() <= marks.recall(paths, "choice").items():
+        marks.remember(paths, "choice", **configured, agent=configured["configured"])
+    return marks.recall(paths, "choice").get("agent", agent)
+
+
+def launchable(paths: Paths) -> dict[str, str]:
+    labels = {name: adapter.label for name, adapter in ADAPTERS.items()}
+    if words := marks.recall(paths, "choice").get("command", "").split():
+        labels[CUSTOM] = Path(words[0].strip("'\"")).name
+    return labels
+
+
+def ensure_session(tmux: Tmux, options: Options) -> Layout:
+    """Brings back whatever is missing: tmux, the session, the agent on its last conversation."""
+    with suppress(TmuxError):
+        if find_pane((layout := tmux.layout()).panes, "agent"):
+            return layout
+    with locked(tmux.paths.run / "launch.lock"):
+        marks.signal_folder(tmux.paths).mkdir(exist_ok=True)
+        tmux.start(options.history_limit)
+        try:
+            panes = tmux.layout().panes
+        except TmuxError:
+            create = ["new-session", "-d", "-s", SESSION, "-n", "agent", "-P", "-F", "#{window_id}"]
+            create += ["-c", literal(str(tmux.paths.config)), *PLACEHOLDER]
+        else:
+            if find_pane(panes, "agent"):
+                return tmux.layout()
+            create = new_window(tmux, [], "agent", *PLACEHOLDER)
+        agent = marks.recall(tmux.paths, "choice").get("agent", options.agent)
+        command = (
+            _command(tmux.paths, agent, resume=True) if options.auto_launch else _exit(NOT_STARTED)
+        )
+        _respawn(tmux, tmux.run(create)[0], agent, command)
+    return tmux.layout()
+
+
+def relaunch(tmux: Tmux, agent: str | None = None, *, resume: bool) -> None:
+    """Replaces the agent's process. The user asked for this one, so it is installed if missing."""
+    with locked(tmux.paths.run / "launch.lock"):
+        pane = find_pane(tmux.layout().panes, "agent")
+        if not pane:
+            raise UserError("The agent's window is closed. `agent-terminal serve` brings it back.")
+        agent = agent or pane.agent
+        if agent not in launchable(tmux.paths):
+            raise UserError(f"There is no agent called {agent!r}.")
+        marks.remember(
+            tmux.paths, "choice", **marks.recall(tmux.paths, "choice") | {"agent": agent}
+        )
+        _respawn(tmux, pane.id, agent, _command(tmux.paths, agent, resume=resume, install=True))
+
+
+def _command(paths: Paths, agent: str, *, resume: bool, install: bool = False) -> list[str]:
+    adapter = ADAPTERS.get(agent)
+    if not adapter:
+        return ["sh", "-c", marks.recall(paths, "choice")["command"]]
+    if program := find_program(paths, adapter):
+        start = [program]
+    elif install:
+        installer = shlex.join([*own_module("terminal"), "install-agent", agent])
+        start = ["sh", "-c", f'{installer} && exec "$@"', "-", str(installed_link(paths, adapter))]
+    else:
+        return _exit(NOT_FOUND)
+    variables = [f"{name}={value}" for name, value in adapter.environment.items()]
+    return ["env", *variables, *start, *_arguments(paths, adapter, resume)]
+
+
+def _arguments(paths: Paths, adapter: Adapter, resume: bool) -> list[str]:
+    if not resume:
+        marks.remember(paths, adapter.name)  # a reboot must not bring back the one left behind
+    last = marks.last_conversation(paths, adapter.name)
+    hook = shlex.join([*own_module("terminal.hook"), adapter.name])
+    return adapter.arguments(paths, hook, last.id if last and Path(last.file).exists() else None)
+
+
+def _exit(status: int) -> list[str]:
+    return ["sh", "-c", f"exit {status}"]
+
+
+def _respawn(tmux: Tmux, target: str, agent: str, command: list[str]) -> None:
+    launch, adapter = os.urandom(6).hex(), ADAPTERS.get(agent)
+    own_folder = marks.signal_folder(tmux.paths)
+    for stale in own_folder.iterdir():
+        if stale.name != "tmux":
+            stale.unlink(missing_ok=True)
+    signals = str(adapter.signal_folder(own_folder)) if adapter else ""
+    options = {"agent": agent, "launch": launch, "signals": signals, "started": str(time.time())}
+    pipe = ["pipe-pane", "-t", target]  # with no command, this closes the last launch's pipe
+    if adapter and adapter.signal_filter:
+        pipe.append(f'{adapter.signal_filter} >>"$AGENT_TERMINAL_DATA_DIR/run/signals/{launch}"')
+    folder = literal(str(tmux.paths.config))
+    tmux.run(
+        *(
+            ["set", "-p", "-t", target, f"@{name}", value]
+            for name, value in {**options, "pid": "", "exit": ""}.items()
+        ),
+        [
+            "respawn-pane",
+            "-k",
+            "-t",
+            target,
+            "-c",
+            folder,
+            *KEEPER,
+            "agent",
+            sys.executable,
+            *command,
+        ],
+        pipe,
+        ["announce"],
+    )

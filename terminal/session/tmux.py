@@ -1,0 +1,176 @@
+"""Our own tmux server: how to reach it, and what is in it. Every call here blocks."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import TypeVar
+
+import libtmux
+import msgspec
+
+from helpers.base.errors import UserError
+from helpers.base.paths import Paths
+
+SESSION = "agent-terminal"
+MAX_SOCKET_PATH = 100  # sockaddr_un holds 108 bytes
+NOT_RUNNING = "Agent Terminal is not running. Start it with `agent-terminal serve`."
+
+
+Kind = TypeVar("Kind", bound=msgspec.Struct)
+
+
+class TmuxError(UserError):
+    pass
+
+
+class Pane(msgspec.Struct, frozen=True):
+    """Each field is read from the tmux format that it is named after. `@` ones are ours."""
+
+    id: str = msgspec.field(name="pane_id")
+    window: str = msgspec.field(name="window_id")
+    cols: int = msgspec.field(name="window_width")
+    rows: int = msgspec.field(name="window_height")
+    active: bool = msgspec.field(name="pane_active")
+    dead: bool = msgspec.field(name="pane_dead")
+    piped: bool = msgspec.field(name="pane_pipe")
+    alternate: bool = msgspec.field(name="alternate_on")
+    history_size: int
+    cursor_y: int
+    agent: str = msgspec.field(name="@agent")
+    dispatch: str = msgspec.field(name="@dispatch")
+    launch: str = msgspec.field(name="@launch")
+    signals: str = msgspec.field(name="@signals")
+    started: str = msgspec.field(name="@started")
+    pid: str = msgspec.field(name="@pid")
+    ending: str = msgspec.field(name="@exit")  # exit status, then time
+    logged: str = msgspec.field(name="@logged")  # how far the transcript has got
+
+    @property
+    def exit_code(self) -> int | None:
+        if self.ending:
+            return int(self.ending.split()[0])
+        return 128 + 9 if self.dead else None  # its keeper was killed too
+
+
+class Client(msgspec.Struct, frozen=True):
+    name: str = msgspec.field(name="client_name")
+    session: str = msgspec.field(name="client_session")
+    window: str = msgspec.field(name="window_id")
+    activity: int = msgspec.field(name="client_activity")
+
+
+class Layout(msgspec.Struct, frozen=True):
+    panes: list[Pane]
+    clients: list[Client]
+
+
+class Tmux:
+    def __init__(self, paths: Paths) -> None:
+        program = shutil.which("tmux")
+        if not program:
+            raise UserError("tmux is not installed. On Debian: sudo apt-get install tmux")
+        self.paths = paths
+        self.socket = _socket_path(paths)
+        self.command = [program, "-u", "-S", str(self.socket)]
+        self._server = libtmux.Server(socket_path=self.socket)
+
+    def start(self, history_limit: int) -> None:
+        """Starts the tmux server, whose environment every pane inherits."""
+        environment = {**os.environ, **self.paths.environment()}
+        environment["PATH"] += f"{os.pathsep}{Path(sys.executable).parent}"
+        environment.setdefault("LANG", "C.UTF-8")
+        environment.pop("TMUX", None)
+        config = Path(__file__).with_name("tmux.conf")
+        self.socket.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        limit = history_limit * 10 // 9 + 1  # at its limit tmux drops a tenth at once
+        start = ["-f", str(config), "start-server", ";", "set", "-g", "history-limit", str(limit)]
+        self._call(start, env=environment, cwd="/")
+
+    def run(self, *commands: list[str]) -> list[str]:
+        """Runs the commands with nothing in between, and returns their lines of output."""
+        result = self._server.cmd("-u", *chain(*commands))
+        if result.returncode:
+            raise _failure(" ".join(result.stderr))
+        return result.stdout
+
+    def stream(self, *commands: list[str], stdin: bytes = b"") -> bytes:
+        """Like `run`, for bytes in and out."""
+        return self._call(chain(*commands), stdin=stdin)
+
+    def layout(self) -> Layout:
+        lines = self.run(
+            ["list-panes", "-s", "-t", f"={SESSION}:", "-F", _format(Pane)],
+            ["list-clients", "-F", _format(Client)],
+        )
+        return Layout(_parse(lines, Pane), _parse(lines, Client))
+
+    def attach_command(self, viewer: str, window: str, *, browser: bool) -> list[str]:
+        """Each viewer gets a session of its own on the same windows, so each picks its view."""
+        target = f"={viewer}:"
+        own_controls = [["set", "-t", target, option, "on"] for option in ("status", "mouse")]
+        return self.command + chain(
+            ["new-session", "-d", "-t", f"={SESSION}", "-s", viewer],
+            ["select-window", "-t", target + window],
+            *([] if browser else own_controls),
+            ["attach", "-t", target, *(["-f", "ignore-size"] if browser else [])],
+            ["set", "-t", target, "destroy-unattached", "on"],
+        )
+
+    def _call(
+        self,
+        arguments: list[str],
+        stdin: bytes = b"",
+        env: dict[str, str] | None = None,
+        cwd: str | None = None,
+    ) -> bytes:
+        command = [*self.command, *arguments]
+        result = subprocess.run(command, input=stdin, capture_output=True, env=env, cwd=cwd)
+        if result.returncode:
+            raise _failure(result.stderr.decode(errors="replace").strip())
+        return result.stdout
+
+
+def chain(*commands: list[str]) -> list[str]:
+    """tmux ends a command at any argument that ends in a semicolon, unless it is escaped."""
+    words: list[str] = []
+    for command in commands:
+        words += [word[:-1] + r"\;" if word.endswith(";") else word for word in command]
+        words.append(";")
+    return words[:-1]
+
+
+def literal(text: str) -> str:
+    """For arguments in which tmux expands formats."""
+    return text.replace("#", "##")
+
+
+def _failure(message: str) -> TmuxError:
+    gone = message.startswith(("no server running", "error connecting", "server exited"))
+    return TmuxError(NOT_RUNNING if gone else f"tmux: {message}")
+
+
+def _format(kind: type[msgspec.Struct]) -> str:
+    return "\t".join([kind.__name__, *(f"#{{{name}}}" for name in kind.__struct_encode_fields__)])
+
+
+def _parse(lines: list[str], kind: type[Kind]) -> list[Kind]:
+    rows = [line.split("\t") for line in lines]
+    names = kind.__struct_encode_fields__
+    records = [dict(zip(names, row[1:], strict=True)) for row in rows if row[0] == kind.__name__]
+    return [msgspec.convert(record, kind, strict=False) for record in records]
+
+
+def _socket_path(paths: Paths) -> Path:
+    path = paths.run / "tmux.sock"
+    if len(bytes(path)) <= MAX_SOCKET_PATH:
+        return path
+    folder = Path(f"/tmp/agent-terminal-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if folder.lstat().st_uid != os.getuid():
+        raise UserError(
+            f"{folder} belongs to another user. Remove it, or use a shorter data folder."
+        )
+    return folder / hashlib.sha256(bytes(path)).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""A readable, masked log of the agent, the shells and dispatches."""

@@ -1,0 +1,99 @@
+"""Keeps the transcript current, viewer or not, and closes shells that have ended."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from helpers.agents.registry import ADAPTERS
+from helpers.base.errors import UserError
+from helpers.base.redaction import Redactor
+from terminal.protocol import State
+from terminal.session import dispatch
+from terminal.session.hub import Hub
+from terminal.session.tmux import Pane
+from terminal.session.transcript.conversation import log_conversation, log_warnings
+from terminal.session.transcript.log import TranscriptLog
+from terminal.session.transcript.rendered import PaneFollower
+from terminal.session.watch import FolderWatch
+from terminal.session.windows import is_shell
+
+log = logging.getLogger(__name__)
+
+PAUSE_S = 0.6  # between looks at busy panes
+# Fires on a pane's next byte of output and then lets go, so a quiet session costs nothing.
+TRIPWIRE = 'head -c 1 >/dev/null; touch "$AGENT_TERMINAL_DATA_DIR/run/output/tripped"'
+
+
+class Recorder:
+    def __init__(self, hub: Hub) -> None:
+        self._hub, self._tmux = hub, hub.tmux
+        self._log = TranscriptLog(hub.tmux.paths, hub.options)
+        self._followers: dict[tuple[str, str], PaneFollower] = {}
+        self._folders = {hub.tmux.paths.run / "output"}
+        self._due = asyncio.Event()
+        self._seen: object = None
+        hub.listeners.append(self._on_state)
+
+    async def run(self) -> None:
+        (self._tmux.paths.run / "output").mkdir(exist_ok=True)
+        with FolderWatch(self._due.set) as watch:
+            while True:
+                await self._due.wait()
+                self._due.clear()
+                with suppress(UserError):  # tmux or a window has gone; the hub tells us what next
+                    await asyncio.to_thread(self._look)
+                if watch.follow(self._folders) or any(f.waiting for f in self._followers.values()):
+                    self._due.set()
+                await asyncio.sleep(PAUSE_S)
+
+    def _on_state(self, state: State) -> None:
+        panes = [(pane.id, pane.dead, pane.launch) for pane in self._hub.layout.panes]
+        if self._seen != (seen := (state.agent.state, panes)):
+            self._seen = seen
+            self._due.set()
+
+    def _look(self) -> None:
+        panes = self._tmux.layout().panes
+        if self._hub.options.transcript:
+            try:
+                self._record(panes)
+                self._hub.problems.pop("transcript", None)
+            except OSError as error:
+                self._hub.problems["transcript"] = f"The transcript is not being written: {error}."
+        for pane in panes:
+            if pane.dead and is_shell(pane):
+                self._tmux.run(["kill-pane", "-t", pane.id])
+
+    def _record(self, panes: list[Pane]) -> None:
+        redactor = Redactor.for_home(self._tmux.paths)
+        followers = {}
+        for pane in panes:
+            if pane.agent in ADAPTERS:
+                self._record_agent(pane, redactor)
+                continue
+            key = (pane.id, pane.launch or pane.dispatch)
+            follower = self._followers.get(key)
+            if not follower or follower.waiting or not (pane.piped or follower.ended):
+                follower = follower or PaneFollower(self._tmux, pane)
+                self._record_pane(pane, follower, redactor)
+            followers[key] = follower
+        self._followers = followers
+
+    def _record_agent(self, pane: Pane, redactor: Redactor) -> None:
+        def write(source: str, text: str) -> None:
+            self._log.append(source, text, redactor)
+
+        adapter = ADAPTERS[pane.agent]
+        folder = log_conversation(self._tmux, adapter, write, redactor.mask)
+        self._folders = {self._tmux.paths.run / "output", *([folder] if folder else [])}
+        log_warnings(self._tmux, adapter, pane, write)
+
+    def _record_pane(self, pane: Pane, follower: PaneFollower, redactor: Redactor) -> None:
+        source = "agent" if pane.agent else f"shell {pane.window[1:]}"
+        if pane.dispatch:
+            command = dispatch.command_of(self._tmux.paths, pane)
+            source = f"command {pane.window[1:]}: {redactor.mask(command)}"
+        if not pane.piped and not pane.dead:
+            self._tmux.run(["pipe-pane", "-t", pane.id, TRIPWIRE])
+            self._due.set()  # output may have come between the look and now
+        follower.advance(pane, redactor, lambda text: self._log.append(source, text, redactor))
