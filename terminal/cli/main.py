@@ -8,6 +8,15 @@ from helpers.cli.common import Group
 
 SUBCOMMANDS = {  # name: the module that holds a click command of that name
     "serve": "terminal.cli.serve",
+    "status": "terminal.cli.session",
+    "attach": "terminal.cli.session",
+    "shell": "terminal.cli.session",
+    "send": "terminal.cli.session",
+    "capture": "terminal.cli.session",
+    "restart": "terminal.cli.session",
+    "stop": "terminal.cli.session",
+    "transcript": "terminal.cli.transcript",
+    "install-agent": "helpers.cli.agents",
 }
 
 

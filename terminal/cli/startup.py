@@ -1,0 +1,61 @@
+"""Puts the server together."""
+
+import asyncio
+import logging
+import socket
+
+import click
+from tornado.netutil import bind_sockets
+
+from helpers.base.errors import UserError
+from helpers.base.options import Options, load_options
+from helpers.base.paths import Paths
+from terminal.cli.instance import only_server
+from terminal.session.hub import Hub
+from terminal.session.launch import choose_agent
+from terminal.session.tmux import Tmux
+from terminal.web.access import TokenAccess
+from terminal.web.app import run
+from terminal.web.assets import Assets
+from terminal.web.base import Site
+
+log = logging.getLogger(__name__)
+
+
+def start(paths: Paths, host: str, port: int, agent: str | None, command: str | None) -> None:
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("tornado.general").setLevel(logging.ERROR)  # it quotes malformed requests
+    with only_server(paths):
+        assets, access, sockets = Assets(), TokenAccess(paths), _listen(host, port)
+        hub = _open_session(paths, agent, command)
+        shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(host, host)
+        shown_host = f"[{shown_host}]" if ":" in shown_host else shown_host
+        click.echo(f"{hub.state.agent.label} is working on {paths.config}. Open:")
+        click.echo(f"http://{shown_host}:{sockets[0].getsockname()[1]}/?token={access.token}")
+        asyncio.run(run(Site(paths, hub, access, assets), sockets))
+    log.info("The server has stopped. An agent in tmux goes on until `agent-terminal stop`.")
+
+
+def _listen(host: str, port: int) -> list[socket.socket]:
+    try:
+        return bind_sockets(port, host)
+    except OSError as error:
+        raise UserError(f"Cannot listen on {host} port {port}: {error.strerror}.") from error
+
+
+def _open_session(paths: Paths, agent: str | None, command: str | None) -> Hub:
+    problems = {}
+    try:
+        options = load_options(paths)
+    except UserError as error:  # the terminal is where the user would mend it
+        options, problems["options"] = Options(), f"{error}. The defaults are in use."
+    chosen = choose_agent(paths, agent or options.agent, command)
+    hub = Hub(Tmux(paths), options)
+    if hub.state.agent.name != chosen:
+        log.warning(
+            "%s was still running, and is kept. Switch in the page's menu.", hub.state.agent.label
+        )
+    for problem in problems.values():
+        log.warning(problem)
+    hub.problems.update(problems)
+    return hub

@@ -1,0 +1,107 @@
+"""What every handler shares: admission, headers and errors."""
+
+import asyncio
+import gzip
+import logging
+from dataclasses import dataclass
+from types import TracebackType
+from typing import Any, TypeVar
+
+import msgspec
+from tornado.web import HTTPError, RequestHandler
+
+from helpers.base.errors import UserError
+from helpers.base.paths import Paths
+from terminal.session.hub import Hub
+from terminal.web.access import Access
+from terminal.web.assets import Assets
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Site:
+    paths: Paths
+    hub: Hub
+    access: Access
+    assets: Assets
+
+
+class Handler(RequestHandler):
+    """Refuses strangers and other sites. A `UserError` becomes a 400 with its message."""
+
+    @property
+    def site(self) -> Site:
+        site: Site = self.settings["site"]
+        return site
+
+    def set_default_headers(self) -> None:
+        self.clear_header("Server")
+        self.set_header("Cache-Control", "no-store")
+        self.set_header("Content-Security-Policy", "default-src 'none'; sandbox")
+        self.set_header("Cross-Origin-Resource-Policy", "same-origin")
+        self.set_header("Referrer-Policy", "same-origin")
+        self.set_header("X-Content-Type-Options", "nosniff")
+
+    async def prepare(self) -> None:
+        origin = self.request.headers.get("Origin")
+        if origin is not None and not self.check_origin(origin):
+            raise HTTPError(403, "Another site may not use this terminal.")
+        await self.site.access.admit(self)
+
+    def check_origin(self, origin: str) -> bool:
+        """A proxy may have rewritten Host. No other site can make a browser send these headers."""
+        headers = self.request.headers
+        if headers.get("Sec-Fetch-Site") == "same-origin":
+            return True
+        hosts = [self.request.host, *headers.get("X-Forwarded-Host", "").split(",")]
+        return origin.partition("://")[2].lower() in {host.strip().lower() for host in hosts} - {""}
+
+    def check_trusted_origin(self, origin: str) -> bool:
+        return self.check_origin(origin)
+
+    def query(self, kind: type[T]) -> T:
+        arguments = {name: self.get_query_argument(name) for name in self.request.query_arguments}
+        return msgspec.convert(arguments, kind, strict=False)
+
+    def body(self, kind: type[T]) -> T:
+        return msgspec.json.decode(self.request.body, type=kind)
+
+    async def reply(self, value: object) -> None:
+        await self.reply_bytes(msgspec.json.encode(value), "application/json")
+
+    async def reply_bytes(self, content: bytes, content_type: str) -> None:
+        self.set_header("Content-Type", content_type)
+        if len(content) > 1024 and self.accepts_gzip():
+            level = 6 if len(content) < 100_000 else 1
+            content = await asyncio.to_thread(gzip.compress, content, level)
+            self.set_header("Content-Encoding", "gzip")
+        self.finish(content)
+
+    def accepts_gzip(self) -> bool:
+        self.set_header("Vary", "Accept-Encoding")
+        return "gzip" in self.request.headers.get("Accept-Encoding", "")
+
+    def compute_etag(self) -> None:
+        return None
+
+    def write_error(self, status_code: int, **kwargs: Any) -> None:
+        message = self._reason
+        match error := kwargs.get("exc_info", (None, None))[1]:
+            case HTTPError():
+                message = error.get_message() or message
+            case UserError() | msgspec.DecodeError():
+                self.set_status(400)
+                message = str(error)
+            case OSError():
+                message = f"The server could not do that: {error.strerror or error}."
+        self.set_header("Content-Type", "text/plain; charset=utf-8")
+        self.finish(message)
+
+    def log_exception(
+        self, typ: type[BaseException] | None, value: BaseException | None, tb: TracebackType | None
+    ) -> None:
+        """Tornado's own version logs the query string, which may hold the token."""
+        if not isinstance(value, HTTPError | UserError | msgspec.DecodeError):
+            log.error("%s %s failed", self.request.method, self.request.path, exc_info=value)
