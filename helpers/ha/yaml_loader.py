@@ -42,7 +42,7 @@ class Loader:
             )
         self._open.append(path)
         try:
-            parser = Parser(read_yaml_text(path), path, self._tag, self.duplicate_key)
+            parser = Parser(read_yaml_text(path), path, self.follow, self.duplicate_key)
             root = parser.tree()
             self._values += parser.size
             return parser.value(root)
@@ -74,7 +74,8 @@ class Loader:
     def duplicate_key(self, key: Hashable, place: Place) -> None:
         self.report(place, "duplicate-key", f"duplicate key '{key}': only the last one counts")
 
-    def _tag(self, tag: str, argument: str, place: Place) -> Any:
+    def follow(self, tag: str, argument: str, place: Place) -> Any:
+        """The value of `!tag argument`, written at `place`."""
         unresolved = Unresolved(tag, argument, place)
         if tag == "!secret":
             return self._secret(unresolved)

@@ -90,7 +90,7 @@ class Parser(yaml.CSafeLoader):
 
     def _block(self, node: Any) -> Block:
         block = Block(self.construct_mapping(node))
-        block.place = self._place(node)
+        block.place, block.column = self._place(node), node.start_mark.column
         return block
 
     def _tagged(self, suffix: str, node: yaml.Node) -> Any:

@@ -26,6 +26,7 @@ class Block(dict[Hashable, Any]):
     """A mapping as written in a file."""
 
     place: Place
+    column = 0
 
 
 class Unresolved:

@@ -4,9 +4,13 @@ import re
 import unicodedata
 from collections.abc import Collection
 from difflib import get_close_matches
+from typing import Any
+
+from helpers.base.errors import UserError
 
 ACCENTS = re.compile("[\u0300-\u036f]")
 WORD = re.compile(r"[^\W_]+")
+PLURAL = re.compile(r"(?<=\w\w[^\Ws])s\b|(?<=\w[cs]h)es\b")
 # These have no accent to strip, yet entity ids spell them in plain letters.
 PLAIN_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ı": "i"})
 
@@ -19,6 +23,12 @@ def words(text: str) -> list[str]:
     return WORD.findall(text)
 
 
+def search_words(text: str) -> list[str]:
+    """Also the same for Küche and Kueche, and for light and lights."""
+    folded = " ".join(words(text)).replace("ue", "u").replace("oe", "o").replace("ae", "a")
+    return PLURAL.sub("", folded).split()
+
+
 def suggestion(name: str, known: Collection[str]) -> str:
     """A clause with the near matches of an entity id or action, or nothing."""
     domain, _, rest = name.partition(".")
@@ -27,3 +37,14 @@ def suggestion(name: str, known: Collection[str]) -> str:
     near = [prefix + match for match in get_close_matches(rest, siblings)]
     near += sorted(other for other in known if other.endswith(f".{rest}"))
     return f"; did you mean {', '.join(near[:3])}?" if near else ""
+
+
+def matching(rows: list[dict[str, Any]], pattern: str | None, *keys: str) -> list[dict[str, Any]]:
+    """The rows in which a regular expression finds one of the given keys' values."""
+    try:
+        search = re.compile(pattern or "", re.IGNORECASE).search
+    except re.error as error:
+        raise UserError(
+            f"The pattern is not a regular expression, such as battery|solar: {error}."
+        ) from error
+    return [row for row in rows if any(search(str(row[key] or "")) for key in keys)]

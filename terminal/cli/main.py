@@ -16,6 +16,8 @@ SUBCOMMANDS = {  # name: the module that holds a click command of that name
     "restart": "terminal.cli.session",
     "stop": "terminal.cli.session",
     "transcript": "terminal.cli.transcript",
+    "briefing": "helpers.cli.briefing",
+    "mcp": "helpers.cli.mcp",
     "install-agent": "helpers.cli.agents",
 }
 

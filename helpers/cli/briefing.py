@@ -1,0 +1,16 @@
+"""`agent-terminal briefing`."""
+
+import click
+
+from helpers.base.paths import Paths
+from helpers.cli.output import reporting
+
+
+@click.command()
+@click.option("--guide", is_flag=True, help="Print the Home Assistant field guide instead.")
+@reporting
+def briefing(guide: bool) -> object:
+    """Print the agent's map: helpers, paths, safety rules and this house."""
+    from helpers.house.briefing import briefing, field_guide
+
+    return field_guide() if guide else briefing(Paths.find())

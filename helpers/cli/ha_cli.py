@@ -1,0 +1,80 @@
+"""`ha-cli`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from helpers.base.errors import UserError
+from helpers.base.paths import Paths
+from helpers.cli.common import Group
+from helpers.cli.output import EXIT_CODES, asking_core, json_object
+from helpers.house.action_log import logged
+
+if TYPE_CHECKING:
+    from helpers.ha.core import Core
+
+
+@click.group(cls=Group, epilog=EXIT_CODES)
+def main() -> None:
+    """Act on Home Assistant, or use its APIs directly.
+
+    A BODY is a JSON object, @FILE, or @- for standard input. Changes are logged.
+    """
+
+
+@main.command()
+@asking_core
+def config(core: "Core") -> object:
+    """Core's version, location, units and loaded integrations."""
+    settings = core.config()
+    return {**settings, "components": sorted(n for n in settings["components"] if "." not in n)}
+
+
+@main.command()
+@click.argument("path")
+@asking_core
+def get(core: "Core", path: str) -> object:
+    """GET a REST path, such as /api/events."""
+    return core.get(_api_path(path))
+
+
+@main.command()
+@click.argument("path")
+@click.argument("body", required=False)
+@asking_core
+def post(core: "Core", path: str, body: str | None) -> object:
+    """POST BODY to a REST path, unchecked."""
+    data = json_object(body)
+    with logged(Paths.find(), "ha-cli post", "change", {"path": path, "body": data}):
+        return core.post(_api_path(path), data, slow=True)
+
+
+@main.command()
+@click.argument("action", metavar="DOMAIN.ACTION")
+@click.argument("body", required=False)
+@click.option("--entity", multiple=True, help="An entity to act on; may be repeated.")
+@asking_core
+def call(core: "Core", action: str, body: str | None, entity: tuple[str, ...]) -> object:
+    """Call an action, once it and its targets are known to exist."""
+    from helpers.house.actions import call_action
+
+    data = json_object(body) or {}
+    with logged(Paths.find(), "ha-cli call", "change", [action, *entity, data]):
+        return call_action(core, action, data, entity)
+
+
+@main.command()
+@click.argument("body")
+@asking_core
+def ws(core: "Core", body: str) -> object:
+    """Send one websocket command, such as '{"type": "get_config"}'."""
+    message = json_object(body) or {}
+    if not isinstance(message.get("type"), str):
+        raise UserError('The command needs a "type", such as {"type": "get_config"}.')
+    with logged(Paths.find(), "ha-cli ws", "change", message):
+        return core.ws(message["type"], **message)
+
+
+def _api_path(path: str) -> str:
+    """Takes states, /states and /api/states alike."""
+    return "/api/" + f"/{path.lstrip('/')}".removeprefix("/api/").lstrip("/")

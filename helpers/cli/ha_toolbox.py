@@ -1,0 +1,67 @@
+"""`ha-toolbox` and `ha-mcp-status`."""
+
+from pathlib import Path
+
+import click
+
+from helpers.base.paths import Paths
+from helpers.cli import ha_api
+from helpers.cli.common import Command, Group
+from helpers.cli.output import EXIT_CODES, reporting
+
+
+@click.group(cls=Group, invoke_without_command=True, epilog=EXIT_CODES)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.pass_context
+def main(context: click.Context, as_json: bool) -> None:
+    """Get your bearings in this Home Assistant. It changes nothing."""
+    if not context.invoked_subcommand:
+        context.invoke(orientation, as_json=as_json)
+    elif as_json:
+        context.default_map = {context.invoked_subcommand: {"as_json": True}}
+
+
+main.add_command(ha_api.states)
+main.add_command(ha_api.services)
+
+
+@main.command()
+@reporting
+def orientation() -> object:
+    """The house, the folders and where to start. The default."""
+    from helpers.house.toolbox import orientation
+
+    return orientation(Paths.find())
+
+
+@main.command()
+@reporting
+def tools() -> object:
+    """The helpers and other programs that are installed here."""
+    from helpers.house.toolbox import installed_tools
+
+    return installed_tools()
+
+
+@main.command()
+@click.option(
+    "--config",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder with configuration.yaml.  [default: the agent's]",
+)
+@click.option("--offline", is_flag=True, help="Do not ask Core which entities and actions exist.")
+@reporting
+def audit_config(config: Path | None, offline: bool) -> object:
+    """Find faults in the YAML, with file and line. Warnings alone exit 0."""
+    from helpers.house.validation import audit_folder
+
+    return audit_folder(Paths.find(config).config, offline)
+
+
+@click.command(cls=Command)
+@reporting
+def mcp_status() -> object:
+    """Whether Home Assistant's MCP server, and ours, answer. Exits 1 if one is broken."""
+    from helpers.house.status import mcp_report
+
+    return mcp_report(Paths.find())

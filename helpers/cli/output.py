@@ -1,0 +1,87 @@
+"""What the Home Assistant commands share. Features load inside them, so `--help` stays quick."""
+
+import functools
+import json
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from helpers.base.errors import UserError
+from helpers.base.paths import Paths
+from helpers.base.redaction import MASK, Redactor
+from helpers.house.report import DEFAULT_LIMIT, Report, masking_errors, present
+
+EXIT_CODES = (
+    "Exit codes: 0 fine, 1 refused or problems found, 2 wrong usage, 3 Home Assistant "
+    "unreachable, 4 bad token."
+)
+MAX_INPUT_CHARACTERS = 4 << 20  # all that the Supervisor's websocket proxy would take
+
+pattern_option = click.option("--pattern", help="A regular expression, such as 'battery|solar'.")
+domain_option = click.option("--domain", help="Only this domain, such as light.")
+
+
+def reporting(command: Callable[..., Any]) -> Callable[..., None]:
+    """Adds --json and --limit, and prints what the command returns, masked and bounded."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+    @click.option(
+        "--limit",
+        type=click.IntRange(0),
+        default=DEFAULT_LIMIT,
+        show_default=True,
+        help="Rows to print; 0 prints everything, uncut.",
+    )
+    @functools.wraps(command)
+    def run(as_json: bool, limit: int, **arguments: Any) -> None:
+        redactor = Redactor.for_home(Paths.find(arguments.get("config")))
+        with masking_errors(redactor):
+            result = command(**arguments)
+        click.echo(present(result, redactor, as_json=as_json, limit=limit))
+        if isinstance(result, Report) and result.failed:
+            click.get_current_context().exit(1)
+
+    return run
+
+
+def asking_core(command: Callable[..., Any]) -> Callable[..., None]:
+    """`reporting`, with a connected Core as the first argument."""
+
+    @reporting
+    @functools.wraps(command)
+    def run(**arguments: Any) -> Any:
+        from helpers.ha.core import Core
+
+        with Core.from_environment() as core:
+            return command(core, **arguments)
+
+    return run
+
+
+def read_input(name: str) -> str:
+    """A file, or standard input for `-`."""
+    try:
+        with click.open_file(name, encoding="utf-8-sig") as file:
+            text: str = file.read(MAX_INPUT_CHARACTERS + 1)
+    except UnicodeDecodeError as error:
+        raise UserError(f"{name} is not UTF-8; save it as UTF-8.") from error
+    if len(text) > MAX_INPUT_CHARACTERS:
+        raise UserError(f"{name} is larger than 4 MiB.")
+    return text
+
+
+def json_object(argument: str | None) -> dict[str, Any] | None:
+    """From JSON itself, @FILE, or @- for standard input."""
+    if argument is None:
+        return None
+    text = read_input(argument[1:]) if argument.startswith("@") else argument
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"The body is not valid JSON: {error}.") from error
+    if not isinstance(value, dict):
+        raise UserError('The body must be a JSON object, such as {"key": "value"}.')
+    if MASK in text:
+        raise UserError(f"The body holds {MASK}, which would replace the real value.")
+    return value

@@ -1,0 +1,191 @@
+"""Reads, saves and deletes automations, scenes and scripts. A save that does not load is undone."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from helpers.base.errors import UserError
+from helpers.base.files import locked
+from helpers.base.paths import Paths
+from helpers.base.redaction import MASK
+from helpers.ha.core import Core, Json
+from helpers.ha.endpoint import encode
+from helpers.ha.errors import UnreachableError
+from helpers.house.item_stores import Kind, Store, open_store
+from helpers.house.references import Known
+from helpers.house.states import state_or_none
+from helpers.house.validation import schema_errors, unknown_names
+from helpers.house.words import suggestion
+
+MAX_ITEM_BYTES = 1 << 20
+SCRIPT_ID = re.compile(r"(?!(reload|toggle|turn_on|turn_off)$)[a-z0-9]+(_[a-z0-9]+)*")
+
+
+def get_item(core: Core, paths: Paths, kind: Kind, name: str) -> Json:
+    """`name` is the id, or the entity id."""
+    entities = entities_by_id(core, kind)
+    item_id = id_of(kind, name, entities)
+    store = open_store(core, paths.config, kind, item_id)
+    entity_id = entities.get(item_id)
+    if store.current is not None:
+        return {"id": item_id, "entity_id": entity_id, "file": store.where, "config": store.current}
+    if kind != "scene" and entity_id and _is_loaded(core, entity_id):
+        loaded = core.ws(f"{kind}/config", entity_id=entity_id)["config"]
+        return {"id": item_id, "entity_id": entity_id, "file": None, "config": loaded}
+    raise _unknown(kind, name, entities)
+
+
+def set_item(
+    core: Core, paths: Paths, kind: Kind, name: str, item: Json, allow_unknown: bool = False
+) -> Json:
+    """Creates the item, or replaces the whole of it."""
+    with _editing(core, paths, kind, name) as (store, item_id):
+        item = _prepared(kind, item_id, item)
+        resolved = store.resolved(item)
+        known = Known.from_core(core)
+        if kind == "script":  # it may call itself
+            known.entities.add(f"script.{item_id}")
+            known.actions.add(f"script.{item_id}")
+        unknown, warnings = unknown_names(known, item)
+        errors = schema_errors(core, kind, resolved) + ([] if allow_unknown else unknown)
+        if errors:
+            raise UserError(f"Nothing was saved: {' | '.join(errors)}")
+        with _trying(core, store, kind, item):
+            entity_id = entities_by_id(core, kind).get(item_id)
+            if not entity_id or not _is_loaded(core, entity_id):
+                raise UserError(_why_not_loaded(core, kind, entity_id))
+            if not _runs(core, kind, entity_id, resolved):
+                raise UserError(f"Core runs another version: is {paths.config} its config folder?")
+    saved = {"id": item_id, "entity_id": entity_id, "loaded": True, "file": store.where}
+    return {**saved, "warnings": unknown + warnings, "replaced": store.current}
+
+
+def delete_item(core: Core, paths: Paths, kind: Kind, name: str) -> Json:
+    with _editing(core, paths, kind, name) as (store, item_id):
+        entities = entities_by_id(core, kind)
+        if store.current is None:
+            raise _unknown(kind, name, entities)
+        entity_id = entities.get(item_id)
+        with _trying(core, store, kind, None):
+            if entity_id and _is_loaded(core, entity_id):
+                raise UserError(f"Core still runs it: is {paths.config} its config folder?")
+        if item_id in entities_by_id(core, kind):
+            core.ws("config/entity_registry/remove", entity_id=entity_id)
+    return {"id": item_id, "entity_id": entity_id, "file": store.where, "deleted": store.current}
+
+
+def entities_by_id(core: Core, kind: Kind) -> dict[str, str]:
+    platform = "homeassistant" if kind == "scene" else kind
+    return {
+        entry["unique_id"]: entry["entity_id"]
+        for entry in core.ws("config/entity_registry/list")
+        if entry["platform"] == platform and entry["entity_id"].startswith(f"{kind}.")
+    }
+
+
+def id_of(kind: Kind, name: str, entities: dict[str, str]) -> str:
+    if not name.strip():
+        raise UserError(f"The {kind}'s id is empty.")
+    if name in entities or not name.startswith(f"{kind}."):
+        return name
+    for item_id, entity_id in entities.items():
+        if entity_id == name:
+            return item_id
+    raise _unknown(kind, name, entities)
+
+
+@contextmanager
+def _editing(core: Core, paths: Paths, kind: Kind, name: str) -> Iterator[tuple[Store, str]]:
+    with locked(paths.run / "items.lock"):
+        entities = entities_by_id(core, kind)
+        item_id = id_of(kind, name, entities)
+        store = open_store(core, paths.config, kind, item_id)
+        if store.current is None and item_id in entities and _is_loaded(core, entities[item_id]):
+            raise UserError(
+                f"{entities[item_id]} is running, but is not in a file that we can edit."
+            )
+        yield store, item_id
+
+
+@contextmanager
+def _trying(core: Core, store: Store, kind: Kind, item: Json | None) -> Iterator[None]:
+    """Writes and reloads, and takes it back if the body finds fault with the outcome."""
+    store.write(item)
+    try:
+        _reload(core, kind)
+        yield
+    except UserError as error:
+        store.restore()
+        with suppress(UserError):  # the first failure is the one to report
+            _reload(core, kind)
+        failure = type(error) if isinstance(error, UnreachableError) else UserError
+        raise failure(f"The change did not load, and was taken back. {error}") from error
+
+
+def _reload(core: Core, kind: Kind) -> None:
+    core.ws("call_service", domain=kind, service="reload")  # answers when it is done
+
+
+def _prepared(kind: Kind, item_id: str, item: Json) -> Json:
+    encoded = encode(item)
+    if len(encoded) > MAX_ITEM_BYTES or _depth(item) > 50:
+        raise UserError(f"A {kind} may have at most 1 MiB, nested at most 50 deep.")
+    if MASK.encode() in encoded:
+        raise UserError(f"Saving {MASK} would destroy the value behind it; write '!secret name'.")
+    if kind == "script":
+        if not SCRIPT_ID.fullmatch(item_id):
+            raise UserError(f"{item_id!r} cannot be a script's id; use one like good_night.")
+        return item
+    if str(item.get("id", item_id)) != item_id:
+        raise UserError(f"The config's id {item['id']!r} is not {item_id!r}; leave it out.")
+    return {"id": item_id} | item | {"id": item_id}
+
+
+def _depth(value: object) -> int:
+    level, depth = [value], 0
+    while level := [
+        child
+        for parent in level
+        if isinstance(parent, dict | list)
+        for child in (parent.values() if isinstance(parent, dict) else parent)
+    ]:
+        depth += 1
+    return depth
+
+
+def _is_loaded(core: Core, entity_id: str) -> bool:
+    state = state_or_none(core, entity_id)
+    return state is not None and state["state"] != "unavailable"
+
+
+def _runs(core: Core, kind: Kind, entity_id: str, item: Json) -> bool:
+    if kind == "scene":
+        attributes = (state_or_none(core, entity_id) or {}).get("attributes", {})
+        return set(attributes.get("entity_id", [])) == set(map(str.lower, item["entities"]))
+    if "use_blueprint" in item or "!env_var" in repr(item):
+        return True  # Core holds these filled in, with values that we do not have
+    loaded = core.ws(f"{kind}/config", entity_id=entity_id)["config"]
+    return _values(loaded) == _values(json.loads(encode(item)))
+
+
+def _values(value: object) -> list[str]:
+    """Without their keys, since Core renames older ones, such as `service`, as it loads."""
+    if isinstance(value, dict):
+        return sorted(leaf for item in value.values() for leaf in _values(item))
+    if isinstance(value, list):
+        return [leaf for item in value for leaf in _values(item)]
+    return [repr(value)]
+
+
+def _why_not_loaded(core: Core, kind: Kind, entity_id: str | None) -> str:
+    for issue in core.ws("repairs/list_issues")["issues"]:
+        names = issue.get("translation_placeholders") or {}
+        if issue["domain"] == kind and names.get("entity_id") == entity_id and "error" in names:
+            return str(names["error"])
+    return f"Core has no working {kind} for it: it may be disabled, or Core's log says why."
+
+
+def _unknown(kind: Kind, name: str, entities: dict[str, str]) -> UserError:
+    hint = suggestion(f"{kind}.{name.removeprefix(f'{kind}.')}", entities.values())
+    return UserError(f"No {kind} with an id in YAML is called {name}{hint or '.'}")

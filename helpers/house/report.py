@@ -1,0 +1,114 @@
+"""Turns a result into what a model or a person reads: masked, compact, and bounded."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from helpers.base.errors import UserError
+from helpers.base.redaction import MASK, Redactor
+
+DEFAULT_LIMIT = 100
+MAX_CHARACTERS = 20_000  # about 5,000 tokens; the agents cut longer output without saying where
+CREDENTIAL_NAME = re.compile(
+    r"(?i)(password|passwd|pwd|psk|token|secret|(api|private|network)_?key)$"
+)
+CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Report(NamedTuple):
+    rows: list[dict[str, Any]] | None = None
+    facts: Mapping[str, Any] = {}
+    failed: bool = False  # a command then exits with 1
+    row_format: str | None = None  # in place of a table
+
+
+def present(result: Any, redactor: Redactor, *, as_json: bool, limit: int = DEFAULT_LIMIT) -> str:
+    """`limit` counts rows. Raising it raises the bound on characters too, and 0 lifts both."""
+    room = MAX_CHARACTERS * max(limit, DEFAULT_LIMIT) // DEFAULT_LIMIT if limit else None
+    if isinstance(result, Report) and result.rows is not None:
+        facts = masked(dict(result.facts), redactor)
+        rows = masked(result.rows[: limit or None], redactor)
+        while room and len(rows) > 1 and len(_listing(result, facts, rows, as_json)) > room:
+            rows = rows[: len(rows) * 9 // 10]
+        text = _listing(result, facts, rows, as_json)
+    else:
+        value = masked(dict(result.facts) if isinstance(result, Report) else result, redactor)
+        text = _json(value) if as_json else _text(value)
+    if not room or len(text) <= room:
+        return text
+    note = f"cut at {room:,} of {len(text):,} characters; limit 0 gives all"
+    return _json({"cut": note, "start": text[:room]}) if as_json else f"{text[:room]}\n[{note}]"
+
+
+def masked(value: Any, redactor: Redactor, names: re.Pattern[str] = CREDENTIAL_NAME) -> Any:
+    """Value by value, since quoting would disguise a secret. Keys in `names` hide their values."""
+    if isinstance(value, dict):
+        return {
+            masked(key, redactor): MASK
+            if names.search(str(key)) and _could_be_secret(item)
+            else masked(item, redactor, names)
+            for key, item in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [masked(item, redactor, names) for item in value]
+    if value is None or isinstance(value, bool):
+        return value
+    text = redactor.mask(str(value))
+    return value if isinstance(value, int | float) and text == str(value) else text
+
+
+@contextmanager
+def masking_errors(redactor: Redactor) -> Iterator[None]:
+    """Core quotes what it rejects, and that may have come out of secrets.yaml."""
+    try:
+        yield
+    except UserError as error:
+        error.args = (_harmless(redactor.mask(str(error)))[:MAX_CHARACTERS],)
+        raise
+
+
+def _could_be_secret(value: Any) -> bool:
+    is_reference = str(value).startswith(("!secret ", "{{"))
+    return bool(value) and not is_reference and not isinstance(value, bool | dict)
+
+
+def _listing(report: Report, facts: dict[str, Any], rows: list[Any], as_json: bool) -> str:
+    total = len(report.rows or [])
+    if as_json:
+        return _json({**facts, "total": total, "cut": len(rows) < total, "items": rows})
+    if report.row_format:
+        lines = [_cell(report.row_format.format_map(row)) for row in rows]
+    else:
+        names = dict.fromkeys(name for row in rows for name in row)
+        columns = [name for name in names if any(_cell(row.get(name)) for row in rows)]
+        table = [columns, *([_cell(row.get(name)) for name in columns] for row in rows)]
+        lines = [" | ".join(cells).rstrip(" |") for cells in table] if rows else ["none"]
+    if len(rows) < total:
+        lines.append(f"[cut: {len(rows):,} of {total:,} shown; narrow it, or raise the limit]")
+    return "\n".join([*lines, _text(facts)] if facts else lines)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_cell, value))
+    text = _json(value) if isinstance(value, dict | bool) else "" if value is None else str(value)
+    return _harmless(text).replace("\n", r"\n")
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return _harmless(value.replace("\r\n", "\n").rstrip("\n"))
+    from helpers.ha.yaml_text import dump  # tables and JSON do without YAML's import
+
+    return dump(value)
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _harmless(text: str) -> str:
+    """A device's name must not be able to steer the terminal."""
+    return CONTROL_CHARACTER.sub(lambda match: f"\\x{ord(match[0]):02x}", text)

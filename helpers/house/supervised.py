@@ -1,0 +1,138 @@
+"""Requests to the Supervisor, direct or through its `ha` command: checked, classified, logged."""
+
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from helpers.base.errors import UserError
+from helpers.base.paths import Paths
+from helpers.base.redaction import MASK
+from helpers.base.secret_sources import SENSITIVE_NAME
+from helpers.ha.errors import UnreachableError
+from helpers.ha.supervisor import Supervisor
+from helpers.house.action_log import Risk, logged
+
+METHODS = ("GET", "POST", "PUT", "DELETE")
+PATH = re.compile(r"(/[\w-][\w.-]*)+/?(\?[^\s#]*)?", re.ASCII)
+RESTARTS_CORE = re.compile(r"/core/(restart|rebuild)")
+ONLY_CHECKS = re.compile(r"/core/check|/addons/[^/]+/options/validate")
+# What can lose data, lock people out or leave the house without its controller.
+DANGEROUS = re.compile(
+    r"/(host|os|network|docker|auth|security|mounts)/(?!reload).*"
+    r"|/(core|supervisor)/(stop|restart|rebuild|update|repair|options)"
+    r"|/core/api/services/(homeassistant/(stop|restart)|hassio/.*)"
+    r"|.*/(restore|remove|delete|uninstall|security)(/.*)?"
+)
+
+HA_BINARY_VARIABLE = "AGENT_TERMINAL_HA_BINARY"
+DEFAULT_HA_BINARY = "/usr/local/libexec/ha"  # off the PATH, where our wrapper has its name
+HA_GROUPS = {  # the `ha` command's aliases, by the API's names
+    "core": "homeassistant home-assistant ha",
+    "addons": "apps app addon add-on add-ons ad",
+    "backups": "backup back bk snapshots snapshot snap shot sn",
+    "supervisor": "super su",
+    "host": "ho",
+    "os": "hassos",
+}
+HA_VERBS = {
+    "info": "in inf logs log lg stats status stat list usage changelog help",
+    "check": "validate chk ch",
+    "restart": "reboot",
+    "rebuild": "rb reinstall",
+    "update": "upgrade downgrade up down",
+    "options": "option opt opts op",
+    "remove": "delete del rem rm",
+}
+HA_FLAGS_WITH_VALUES = ("--log-level",)
+HA_FLAGS_REFUSED = ("--endpoint", "--api-token", "--config")
+
+
+def classify(method: str, path: str) -> Risk:
+    if method not in METHODS:
+        raise UserError(f"The method must be one of {', '.join(METHODS)}.")
+    route = _route(path)
+    if method == "GET" or (method == "POST" and ONLY_CHECKS.fullmatch(route)):
+        return "read"
+    return "dangerous" if method == "DELETE" or DANGEROUS.fullmatch(route) else "change"
+
+
+def supervisor_request(
+    paths: Paths, method: str, path: str, body: Any = None, *, force: bool = False
+) -> Any:
+    risk = classify(method, path)
+    if not PATH.fullmatch(path):
+        raise UserError(f"{path!r} is not a plain API path, such as /core/info.")
+    if re.search(r"/(follow|stream|websocket|download)$", _route(path)):
+        raise UserError(f"{path} is a stream or a download, which this command cannot show.")
+    supervisor = Supervisor.from_environment()
+    request = {"method": method, "path": path, "body": body, "forced": force}
+    with logged(paths, "supervisor-api", risk, request):
+        _guard_restart(method, path, force)
+        return supervisor.request(method, path, body)
+
+
+def run_ha(paths: Paths, arguments: Sequence[str]) -> int:
+    """Runs the real `ha` on our own terminal, and returns its exit code."""
+    binary = Path(os.environ.get(HA_BINARY_VARIABLE) or DEFAULT_HA_BINARY)
+    if not binary.exists():
+        raise UnreachableError(f"The ha command ({binary}) comes only with the add-on.")
+    for argument in arguments:
+        if (flag := argument.partition("=")[0]) in HA_FLAGS_REFUSED:
+            raise UserError(f"{flag} is not allowed: the token goes only to this Supervisor.")
+    method, path = ha_request(arguments)
+    with logged(paths, "ha", classify(method, path), _without_passwords(arguments)) as entry:
+        _guard_restart(method, path, force=bool({"--force", "-f"} & set(arguments)))
+        code = subprocess.run([binary, *arguments], check=False).returncode
+        entry["outcome"] = f"failed: exit code {code}" if code else "done"
+    return code
+
+
+def ha_request(arguments: Sequence[str]) -> tuple[str, str]:
+    """Roughly the API request behind an `ha` command. One that we do not know is a change."""
+    words = [
+        word
+        for before, word in zip(["", *arguments], arguments, strict=False)
+        if not word.startswith("-") and before not in HA_FLAGS_WITH_VALUES
+    ]
+    group = _canonical(words[0], HA_GROUPS) if words else "help"
+    verbs = [_canonical(word, HA_VERBS) for word in words[1:]]
+    asks_for_help = group == "help" or (
+        arguments[-1] in ("--help", "-h") and len(words) == len(arguments) - 1
+    )
+    only_lists = not verbs and not group.startswith("re")  # but for reload- and refresh-updates
+    if asks_for_help or only_lists or verbs[:1] == ["info"]:
+        return "GET", f"/{group}"
+    return "POST", "/".join(["", group, *verbs[: 1 if group == "core" else 2]])
+
+
+def _guard_restart(method: str, path: str, force: bool) -> None:
+    if force or method != "POST" or not RESTARTS_CORE.fullmatch(_route(path)):
+        return
+    if problem := Supervisor.from_environment().check_core():
+        summary = " ".join(re.sub(r"\x1b\[[0-9;]*m", "", problem).split())[-600:]
+        raise UserError(f"Not restarted: the config check fails (--force overrides). {summary}")
+
+
+def _route(path: str) -> str:
+    """One spelling for the paths that mean the same."""
+    route = path.partition("?")[0].rstrip("/").removeprefix("/v2")
+    return re.sub(r"^/apps\b", "/addons", re.sub(r"^/homeassistant\b", "/core", route))
+
+
+def _canonical(word: str, aliases: dict[str, str]) -> str:
+    return next((name for name, others in aliases.items() if word in others.split()), word)
+
+
+def _without_passwords(arguments: Sequence[str]) -> list[str]:
+    shown, hide_next = [], False
+    for argument in arguments:
+        flag, equals, _ = argument.partition("=")
+        secret_flag = flag.startswith("-") and bool(SENSITIVE_NAME.search(flag))
+        shown.append(
+            MASK if hide_next else f"{flag}={MASK}" if secret_flag and equals else argument
+        )
+        hide_next = secret_flag and not equals
+    return shown

@@ -1,0 +1,1 @@
+"""The MCP server: a thin skin on the house's operations."""

@@ -1,0 +1,115 @@
+"""The tools: for each, its name, its operation, and what the model is told about it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from helpers.base.paths import Paths
+from helpers.ha.core import Core, Json
+from helpers.house import items, registry, states
+from helpers.house.actions import call_action
+from helpers.house.find import find
+from helpers.house.item_stores import Kind
+from helpers.house.schedule import schedule_entity
+from helpers.house.status import ha_status
+from helpers.house.traces import traces
+from helpers.house.validation import check_config
+
+
+class Tool(NamedTuple):
+    name: str
+    operation: Callable[..., Any]
+    description: str
+    read_only: bool = True
+    idempotent: bool = True
+    open_world: bool = False
+
+
+def call_service(
+    core: Core,
+    domain: str,
+    service: str,
+    entity_id: str | list[str] | None = None,
+    data: Json | None = None,
+) -> Json:
+    entities = [entity_id] if isinstance(entity_id, str) else entity_id or []
+    return call_action(core, f"{domain}.{service}", data or {}, entities)
+
+
+def item_tools(kind: Kind, shape: str) -> list[Tool]:
+    def read(core: Core, paths: Paths, id: str) -> Json:  # noqa: A002
+        return items.get_item(core, paths, kind, id)
+
+    def save(
+        core: Core,
+        paths: Paths,
+        id: str,  # noqa: A002
+        config: Json,
+        allow_unknown: bool = False,
+    ) -> Json:
+        return items.set_item(core, paths, kind, id, config, allow_unknown)
+
+    def delete(core: Core, paths: Paths, id: str) -> Json:  # noqa: A002
+        return items.delete_item(core, paths, kind, id)
+
+    saving = f"""Create the {kind} with this id, or replace the whole of it. config is {shape}.
+        It is validated, saved with the file's comments kept, reloaded, and taken back unless it
+        loads. Unknown entities and actions are refused unless allow_unknown. Write a secret as
+        "!secret name". Returns what it replaced."""
+    return [
+        Tool(f"get_{kind}", read, f"One {kind}'s config and file, by its id or entity id."),
+        Tool(f"set_{kind}", save, saving, read_only=False),
+        Tool(f"delete_{kind}", delete, f"Delete one {kind}, and return it.", read_only=False),
+    ]
+
+
+PATTERN = "pattern is a regular expression, such as battery|solar."
+TOOLS = [
+    Tool("ha_status", ha_status, "Home Assistant's version and state, and its entity counts."),
+    Tool("find", find, "Rank the entities that a phrase may mean, by name, alias, area and more."),
+    Tool("list_entities", states.list_states, f"Entities and their states. {PATTERN}"),
+    Tool("get_state", states.get_state, "One entity's state and attributes."),
+    Tool("list_services", states.list_actions, "Actions; with a domain, their fields too."),
+    Tool("list_devices", registry.list_devices, f"Devices with their ids and areas. {PATTERN}"),
+    Tool(
+        "list_registry_entities",
+        registry.list_registry_entities,
+        f"Registered entities, disabled ones too, with integration, device and area. {PATTERN}",
+    ),
+    Tool(
+        "get_traces",
+        traces,
+        """Recent runs of automations and scripts, or of the one whose id or entity id is name.
+        With run_id, that run's steps.""",
+    ),
+    Tool(
+        "check_config",
+        check_config,
+        "Core's config check, what failed to load, and faults in the YAML with file and line.",
+    ),
+    Tool(
+        "call_service",
+        call_service,
+        """Call an action, such as domain light, service turn_on. data holds its fields, and
+        targets such as area_id. A device may take a moment to report its new state.""",
+        read_only=False,
+        idempotent=False,
+        open_world=True,
+    ),
+    Tool(
+        "schedule_entity",
+        schedule_entity,
+        """Switch an entity on and off at HH:MM, local time, replacing its earlier schedule.
+        weekdays (mon to sun; default all) are the days of on_time; an earlier off_time falls on
+        the next day. To end it, delete the automation that this returns.""",
+        read_only=False,
+    ),
+    *item_tools("automation", "{alias, triggers, conditions, actions, mode}"),
+    *item_tools("scene", "{name, entities: {entity id: state, or {state, attributes}}}"),
+    *item_tools("script", "{alias, sequence, fields, mode}"),
+    Tool(
+        "remove_device",
+        registry.remove_device,
+        "Remove a device and its entities for good, if its integration allows that.",
+        read_only=False,
+    ),
+]
