@@ -15,7 +15,7 @@ def write_atomic(path: Path, content: bytes, mode: int = 0o600, *, durable: bool
     `durable=False` skips the wait for the disk, for files that need not outlive a power cut.
     """
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    draft = draft_beside(path)
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             file.write(content)
@@ -27,6 +27,10 @@ def write_atomic(path: Path, content: bytes, mode: int = 0o600, *, durable: bool
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
+
+
+def draft_beside(path: Path) -> Path:
+    return path.with_name(f".{os.urandom(6).hex()}.tmp")
 
 
 def write_in_config(config: Path, path: Path, content: bytes, mode: int | None = None) -> None:

@@ -17,6 +17,11 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     transcript_backups: Annotated[int, msgspec.Meta(ge=0, le=20)] = 2
     image_keep_days: Annotated[int, msgspec.Meta(ge=1, le=3_650)] = 30
     image_keep_mib: Annotated[int, msgspec.Meta(ge=64, le=102_400)] = 256
+    changes_keep_days: Annotated[int, msgspec.Meta(ge=1, le=3_650)] = 30
+    changes_keep_mib: Annotated[int, msgspec.Meta(ge=1, le=102_400)] = 200
+    changes_exclude: tuple[str, ...] = ()
+    monitor: bool = True
+    monitor_interval_minutes: Annotated[int, msgspec.Meta(ge=1, le=1_440)] = 5
 
 
 def load_options(paths: Paths) -> Options:

@@ -33,10 +33,10 @@ class Redactor:
         self._beside_name = [pair for pair in known if pair[1] not in distinctive]
 
     @classmethod
-    def for_home(cls, paths: Paths) -> "Redactor":
+    def for_home(cls, paths: Paths, former: Iterable[Secret] = ()) -> "Redactor":
         """Knows the secrets as they are now: make a new one for each job."""
         variables = [pair for pair in os.environ.items() if TOKEN_VARIABLE.search(pair[0])]
-        return cls([*find_secrets(paths), *variables])
+        return cls([*find_secrets(paths), *variables, *former])
 
     def mask(self, text: str) -> str:
         pieces, done = [], 0

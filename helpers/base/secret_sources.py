@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
@@ -17,6 +17,7 @@ SENSITIVE_NAME = re.compile(
     r"|(?<!translation_)(?<!original_)\Bkey$|(^|_)(pin|code)$",
     re.IGNORECASE,
 )
+SECRET_FILES = ("secrets.yaml", "secrets.yml")
 # Large, and never home to a secrets.yaml.
 SKIPPED_FOLDERS = {"custom_components", "deps", "media", "node_modules", "tts", "www"}
 # The stores that hold no credentials and are large or rewritten all the time.
@@ -50,14 +51,17 @@ def find_secrets(paths: Paths) -> list[Secret]:
 def _source_files(config: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(config):
         folders[:] = [name for name in folders if name[0] != "." and name not in SKIPPED_FOLDERS]
-        yield from (Path(folder, name) for name in names if name in ("secrets.yaml", "secrets.yml"))
+        yield from (Path(folder, name) for name in names if name in SECRET_FILES)
     yield from (path for path in config.glob(".storage/*") if not SKIPPED_STORES.match(path.name))
 
 
 def _read(path: Path) -> list[list[str]]:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
-    pairs = _in_store(text) if path.parent.name == ".storage" else _in_yaml(text)
-    return [list(pair) for pair in pairs]
+    return [list(pair) for pair in secrets_in(path, text)]
+
+
+def secrets_in(path: PurePath, text: str) -> list[Secret]:
+    return _in_store(text) if path.parent.name == ".storage" else _in_yaml(text)
 
 
 def _in_store(text: str) -> list[Secret]:
