@@ -8,7 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from helpers.agents.adapter import HOOK_EVENTS, HOOK_TIMEOUT_S, Activity, Adapter, Remark, text_of
+from helpers.agents.house_tools import MCP_NAME, READ_ONLY_TOOLS, mcp_command
 from helpers.base.paths import Paths
+
+# By default it reads AGENTS.md only where there is no CLAUDE.md.
+READ_AGENTS_MD = {"agents-md@builtin": {"options": {"instructionFiles": "claude-md-and-agents-md"}}}
 
 
 class Claude(Adapter):
@@ -28,10 +32,15 @@ class Claude(Adapter):
 
     def arguments(self, paths: Paths, hook: str, conversation: str | None) -> list[str]:
         handler = {"type": "command", "command": hook, "timeout": HOOK_TIMEOUT_S}
-        settings = {"hooks": {event: [{"hooks": [handler]}] for event in HOOK_EVENTS}}
+        settings = {
+            "hooks": {event: [{"hooks": [handler]}] for event in HOOK_EVENTS},
+            "permissions": {"allow": [f"mcp__{MCP_NAME}__{tool}" for tool in READ_ONLY_TOOLS]},
+            "pluginConfigs": READ_AGENTS_MD,
+        }
         return [
             *(["--resume", conversation] if conversation else []),
             *("--permission-mode", "manual"),
+            *mcp_flags(paths),
             *("--settings", json.dumps(settings)),
         ]
 
@@ -74,3 +83,11 @@ class Claude(Adapter):
                         )
                     elif part.get("type") == "tool_result":
                         yield "output", text_of(part.get("content"))
+
+
+def mcp_flags(paths: Paths) -> list[str]:
+    """Our server, beside the user's own. It inherits the environment."""
+    if not (command := mcp_command(paths, Claude.name)):
+        return []
+    server = {"command": command[0], "args": command[1:]}
+    return [f"--mcp-config={json.dumps({'mcpServers': {MCP_NAME: server}})}"]

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from helpers.agents.adapter import HOOK_EVENTS, HOOK_TIMEOUT_S, Activity, Adapter, Remark, text_of
+from helpers.agents.house_tools import MCP_NAME, MCP_VARIABLES, mcp_command
 from helpers.base.paths import Paths
 
 
@@ -29,6 +30,7 @@ class Codex(Adapter):
             "--no-alt-screen",
             *("--ask-for-approval", "on-request"),
             *hook_flags(hook),
+            *mcp_flags(paths),
         ]
 
     def signal_folder(self, own_folder: Path) -> Path:
@@ -71,3 +73,21 @@ def hook_flags(hook: str) -> list[str]:
         digest = hashlib.sha256(canonical.encode()).hexdigest()
         trust.append(f'"/<session-flags>/config.toml:{key}:0:0"={{trusted_hash="sha256:{digest}"}}')
     return [*flags, "-c", f"hooks.state={{{','.join(trust)}}}"]
+
+
+def mcp_flags(paths: Paths) -> list[str]:
+    """Codex gives a server only the variables that are named, and reads AGENTS.md by itself."""
+    if not (command := mcp_command(paths, Codex.name)):
+        return []
+    server = {
+        "command": command[0],
+        "args": command[1:],
+        "env_vars": [*MCP_VARIABLES, *paths.environment()],
+        "startup_timeout_sec": 60,  # the SDK loads slowly on a Raspberry Pi
+        "tool_timeout_sec": HOOK_TIMEOUT_S,
+    }
+    settings = {f"mcp_servers.{MCP_NAME}.{key}": value for key, value in server.items()}
+    settings["mcp_optional_startup_grace_ms"] = 10_000  # else an early prompt goes without tools
+    return [
+        f"--config={key}={json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()
+    ]

@@ -11,6 +11,8 @@ from helpers.base.paths import Paths
 class Options(msgspec.Struct, frozen=True, kw_only=True):
     agent: Literal["codex", "claude"] = "codex"
     auto_launch: bool = True
+    codex_mcp: bool = True
+    claude_mcp: bool = True
     history_limit: Annotated[int, msgspec.Meta(ge=1_000, le=200_000)] = 50_000
     transcript: bool = True
     transcript_max_kib: Annotated[int, msgspec.Meta(ge=16, le=102_400)] = 1_024

@@ -78,7 +78,7 @@ def refresh(core: "Core", paths: Paths) -> SiteMemory:
     memory = SiteMemory(
         version=VERSION,
         refreshed=time.time(),
-        home=f"{config['location_name']}, Home Assistant {config['version']}, {config['time_zone']}",
+        home="{location_name}, Home Assistant {version}, {time_zone}".format_map(config),
         areas=dict(areas),
         devices=len(layout.devices),
         integrations=dict(Counter(row[-1] for row in entities if row[-1]).most_common()),

@@ -100,6 +100,8 @@ def openai_events(verb, argument):
     if verb in ("RUN", "CALL"):
         name, arguments = tool_call(verb, argument, "exec_command", "cmd")
         item = {"type": "function_call", "call_id": key, "name": name, "arguments": arguments}
+        if "." in name:  # an MCP server's tool
+            item["namespace"], item["name"] = name.split(".")
     else:
         text = answer_text(verb, argument)
         item = {"type": "message", "role": "assistant", "id": key, "content": []}

@@ -1,0 +1,109 @@
+import json
+
+import pytest
+
+from helpers.base.errors import UserError
+from helpers.house.supervised import classify, ha_request, run_ha, supervisor_request
+
+
+@pytest.fixture
+def addon(supervisor, house, monkeypatch, tmp_path):
+    """The real `ha` is a download; this one only leaves its arguments behind."""
+    binary = tmp_path / "ha"
+    binary.write_text('#!/bin/sh\necho "$@" >"$0.ran"\nexit 7\n')
+    binary.chmod(0o755)
+    for name, value in {**supervisor.environment(), "AGENT_TERMINAL_HA_BINARY": binary}.items():
+        monkeypatch.setenv(name, str(value))
+    return house
+
+
+def log_of(paths):
+    return [json.loads(line) for line in (paths.logs / "actions.jsonl").read_text().splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "risk"),
+    [
+        ("GET", "/core/logs?lines=5", "read"),
+        ("POST", "/core/check", "read"),
+        ("POST", "/backups/new/partial", "change"),
+        ("POST", "/addons/core_ssh/restart", "change"),
+        ("POST", "/v2/homeassistant/restart/?x", "dangerous"),
+        ("POST", "/backups/a1/restore/full", "dangerous"),
+        ("POST", "/apps/core_ssh/uninstall", "dangerous"),
+        ("POST", "/os/datadisk/wipe", "dangerous"),
+        ("DELETE", "/backups/a1", "dangerous"),
+    ],
+)
+def test_requests_are_classified(method, path, risk):
+    assert classify(method, path) == risk
+
+
+@pytest.mark.parametrize(
+    ("command", "risk"),
+    [
+        ("", "read"),
+        ("info", "read"),
+        ("core restart --help", "read"),
+        ("--log-level debug apps logs core_ssh", "read"),
+        ("ha chk", "read"),
+        ("refresh-updates", "change"),
+        ("apps restart info", "change"),
+        ("backups new --name -h", "change"),
+        ("--raw-json home-assistant reboot", "dangerous"),
+        ("ho sh", "dangerous"),
+        ("bk rm a1", "dangerous"),
+    ],
+)
+def test_ha_commands_are_classified(command, risk):
+    assert classify(*ha_request(command.split())) == risk
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["core/info", "//core/info", "/x/../core/restart", "/core/%72estart", "/core/logs/follow"],
+)
+def test_a_path_that_is_not_plain_is_never_sent(addon, supervisor, path):
+    with pytest.raises(UserError, match=r"not a plain API path|is a stream"):
+        supervisor_request(addon, "POST", path)
+    assert supervisor.requests == []
+
+
+def test_a_restart_on_a_failing_check_is_refused_unless_forced(addon, supervisor, tmp_path):
+    (addon.config / "scripts.yaml").write_text("a: [\n")
+    with pytest.raises(UserError, match=r"Not restarted.*scripts\.yaml"):
+        supervisor_request(addon, "POST", "/homeassistant/restart")
+    with pytest.raises(UserError, match="Not restarted"):
+        run_ha(addon, ["core", "reboot"])
+    assert not (tmp_path / "ha.ran").exists()
+    supervisor_request(addon, "POST", "/core/restart", force=True)
+    assert run_ha(addon, ["core", "restart", "--force"]) == 7
+    assert [path for _, path, _ in supervisor.requests] == [*["/core/check"] * 2, "/core/restart"]
+
+
+def test_the_log_has_every_request_and_no_secret(addon, tmp_path):
+    body = {"name": "with made-up-door-code-4711", "password": "hunter2"}
+    assert supervisor_request(addon, "POST", "/backups/new/full", body) == {"slug": "a1b2c3d4"}
+    run_ha(addon, ["backups", "restore", "a1", "--password", "hunter2", "--psk=hunter2"])
+    assert (tmp_path / "ha.ran").read_text().count("hunter2") == 2
+    supervisor_request(addon, "GET", "/info")
+    assert [(entry["tool"], entry["risk"], entry["outcome"]) for entry in log_of(addon)] == [
+        ("supervisor-api", "change", "started"),
+        ("supervisor-api", "change", "done"),
+        ("ha", "dangerous", "started"),
+        ("ha", "dangerous", "failed: exit code 7"),
+        ("supervisor-api", "read", "done"),
+    ]
+    assert not any(secret in str(log_of(addon)) for secret in ("hunter2", "4711"))
+
+
+def test_the_log_is_bounded(addon):
+    addon.logs.mkdir(parents=True)
+    (addon.logs / "actions.jsonl").write_text("{}\n" * 400_000)
+    supervisor_request(addon, "GET", "/info")
+    assert len(log_of(addon)) == 1
+
+
+def test_ha_cannot_be_pointed_elsewhere(addon):
+    with pytest.raises(UserError, match="--endpoint is not allowed"):
+        run_ha(addon, ["info", "--endpoint=127.0.0.1"])

@@ -1,0 +1,124 @@
+"""`agent-terminal mcp`, through the official client."""
+
+import json
+import os
+import subprocess
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
+
+import anyio
+import httpx2
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from helpers.agents.house_tools import READ_ONLY_TOOLS
+from helpers.mcp_server.server import build_server
+from tests.fakes.core import RealCore
+from tests.waiting import free_port
+
+BRIDGE_TOKEN = "made-up-bridge-token-0123"
+
+
+def talk(server, conversation):
+    async def connected():
+        async with Client(server) as client:
+            return await conversation(client)
+
+    return anyio.run(connected)
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    return json.loads(result.content[0].text)
+
+
+def error_of(house, tool, **arguments):
+    result = talk(build_server(house), lambda client: client.call_tool(tool, arguments))
+    assert result.is_error
+    return result.content[0].text
+
+
+def test_every_tool_over_stdio(paths):
+    used = set()
+
+    async def conversation(client):
+        async def use(tool, **arguments):
+            used.add(tool)
+            return await call(client, tool, **arguments)
+
+        assert (await use("ha_status"))["state"] == "RUNNING"
+        lamp = (await use("find", phrase="bed lamp"))["items"][0]["entity_id"]
+        assert (await use("list_entities", domain="light", limit=1))["cut"]
+        assert (await use("list_services", domain="light"))["total"] == 3
+        assert (await use("list_registry_entities", pattern=lamp))["total"] == 1
+        data = {"brightness": 7}
+        await use("call_service", domain="light", service="turn_on", entity_id=lamp, data=data)
+        assert (await use("get_state", entity_id=lamp))["attributes"]["brightness"] == 7
+        configs = {
+            "automation": {"triggers": [], "actions": []},
+            "scene": {"name": "Mcp", "entities": {lamp: "on"}},
+            "script": {"sequence": [{"delay": 0}]},
+        }
+        for kind, config in configs.items():
+            assert (await use(f"set_{kind}", id="1700", config=config))["loaded"]
+            assert (await use(f"get_{kind}", id="1700"))["config"].items() >= config.items()
+            assert (await use(f"delete_{kind}", id="1700"))["deleted"].items() >= config.items()
+        assert (await use("schedule_entity", entity_id=lamp, on_time="22:00", off_time="6:00"))[
+            "loaded"
+        ]
+        assert (await use("get_traces", name="schedule_light_bed_light"))["items"] == []
+        assert (await use("check_config"))["valid"]
+        device = (await use("list_devices", pattern="kitchen_sink"))["items"][0]
+        assert (await use("remove_device", device_id=device["id"]))["removed"] == device["name"]
+        assert (await use("list_devices", pattern=device["id"]))["total"] == 0
+        return (await client.list_tools()).tools
+
+    # A Core of its own: the one demo integration that lets a device go leaves much litter.
+    with RealCore(paths.config, {"packages/sink.yaml": "kitchen_sink:\n"}) as core:
+        variables = core.environment() | paths.environment()
+        server = StdioServerParameters(command="agent-terminal", args=["mcp"], env=variables)
+        tools = talk(server, conversation)
+    assert used == {tool.name for tool in tools}
+    reading = {tool.name for tool in tools if tool.annotations.read_only_hint}
+    assert reading == set(READ_ONLY_TOOLS)
+    assert {tool.name for tool in tools if tool.annotations.destructive_hint} == used - reading
+    log = (paths.logs / "actions.jsonl").read_text().splitlines()
+    assert {json.loads(line)["tool"].removeprefix("mcp ") for line in log} == used - reading
+
+
+def test_failures_are_one_masked_line(house, core, monkeypatch):
+    config = {"sequence": [{"delay": "!secret door_code"}]}
+    refusal = error_of(house, "set_script", id="a", config=config)
+    assert "[masked-secret]" in refusal
+    assert "4711" not in refusal
+    demo = core.ws("config/entity_registry/get", entity_id="light.bed_light")["device_id"]
+    assert "does not support device removal" in error_of(house, "remove_device", device_id=demo)
+    monkeypatch.setenv("HA_TOKEN", "wrong")
+    assert "rejected the token" in error_of(house, "ha_status")
+    monkeypatch.setenv("HA_URL", f"http://127.0.0.1:{free_port()}")
+    assert error_of(house, "ha_status").endswith("Connection refused.")
+
+
+def test_http_refuses_to_start_without_a_token():
+    done = subprocess.run(["agent-terminal", "mcp", "--http"], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "Set BRIDGE_TOKEN" in done.stderr
+
+
+def test_http_serves_only_the_holder_of_the_token(house):
+    command = ["agent-terminal", "mcp", "--http", "--port", "0"]
+    environment = {**os.environ, "BRIDGE_TOKEN": BRIDGE_TOKEN}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stdout.readline().split()[-1]
+            for header in ("", "Bearer ", "Bearer wrong", BRIDGE_TOKEN, f"Bearer {BRIDGE_TOKEN}ü"):
+                with pytest.raises(HTTPError, match="401"):
+                    urlopen(Request(url, b"{}", {"Authorization": header}))
+            headers = {"Authorization": f"Bearer {BRIDGE_TOKEN}", "Host": "tunnel.example"}
+            transport = streamable_http_client(url, http_client=httpx2.AsyncClient(headers=headers))
+            status = talk(transport, lambda client: call(client, "ha_status"))
+            assert status["location_name"] == "Test house"
+        finally:
+            server.terminate()
