@@ -33,6 +33,8 @@ class Adapter(ABC):
     signal_filter: str | None = None  # a shell filter: terminal output in, state signals out
     dialog_top: re.Pattern[str]  # the first line of an approval dialog
     warning: re.Pattern[str]  # a line of the screen that the conversation file lacks
+    prompt_sign: str  # begins the composer's first line
+    restores_refused_prompt = False  # puts it back in the composer
     image_marker = "[Image #"
     approve_key = "1"
     deny_key = "Escape"
@@ -56,6 +58,11 @@ class Adapter(ABC):
     def refuse_prompt(self, reason: str) -> dict[str, Any]:
         """The UserPromptSubmit reply that shows `reason` and keeps the prompt from the model."""
         return {"decision": "block", "reason": reason}
+
+    def composer_start(self, screen: list[str], cursor_row: int) -> str:
+        """The first line of what stands in the composer."""
+        lines = (line for line in screen[cursor_row::-1] if line.startswith(self.prompt_sign))
+        return next(lines, "").removeprefix(self.prompt_sign).strip()
 
     def dialog_text(self, screen: list[str]) -> str | None:
         """An open approval dialog in its own words, down to the choice that approves.

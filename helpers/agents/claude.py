@@ -27,6 +27,8 @@ class Claude(Adapter):
         "CLAUDE_CODE_TMUX_TRUECOLOR": "1",
         "DISABLE_AUTOUPDATER": "1",
     }
+    prompt_sign = "❯"
+    restores_refused_prompt = True
     dialog_top = re.compile(r"─{10}")
     warning = re.compile(r"[ ⎿]*(⚠|✗|Warning|Error)\W")
 

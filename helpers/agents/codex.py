@@ -20,6 +20,7 @@ class Codex(Adapter):
     binary_glob = "@openai/codex-*/vendor/*/bin/codex"
     # Codex announces its state as OSC 7501. Only ESC and BEL end a line, so text cannot fake one.
     signal_filter = r"stdbuf -oL tr '\033\007\n' '\n\n ' | grep -a --line-buffered '^]7501;state='"
+    prompt_sign = "›"
     dialog_top = re.compile(r" {2}(Would you like|Do you want|Allow) ")
     warning = re.compile(r"(⚠|■|✗|WARNING|ERROR|Error)\W")
 

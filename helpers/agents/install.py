@@ -25,7 +25,7 @@ def installed_link(paths: Paths, adapter: Adapter) -> Path:
 
 def find_program(paths: Paths, adapter: Adapter) -> str | None:
     """Our own copy, else one that the user has installed."""
-    return shutil.which(installed_link(paths, adapter)) or shutil.which(adapter.name)
+    return shutil.which(str(installed_link(paths, adapter))) or shutil.which(adapter.name)
 
 
 def install(paths: Paths, adapter: Adapter) -> None:

@@ -16,6 +16,8 @@ from helpers.agents.adapter import Adapter
 from helpers.agents.registry import ADAPTERS
 from helpers.base.errors import UserError
 from terminal.session import marks
+from terminal.session.leftover import LEFTOVER_S, holds_command
+from terminal.session.prefix import PREFIX
 from terminal.session.status import read_agent, screen
 from terminal.session.tmux import Pane, Tmux
 from terminal.session.windows import require_pane
@@ -101,6 +103,8 @@ def _obstacle(tmux: Tmux, pane: Pane) -> tuple[str | None, float]:
     undecided = tool_started > marks.time_of(tmux.paths, "tool-ends")
     if undecided and abs(time.time() - tool_started) < DIALOG_DELAY_S:
         return f"{agent.label} is about to use a tool.", START_S
+    if holds_command(tmux, pane):  # our text would become part of it, and be run
+        return f"A {PREFIX} command stands in {agent.label}'s prompt. Clear it first.", LEFTOVER_S
     return None, DIALOG_DELAY_S + REDRAW_S
 
 
@@ -130,7 +134,7 @@ def _paste(tmux: Tmux, target: str, text: str, only_if: str, then: list[list[str
     steps = [["copy-mode", "-q", "-t", target]]
     if content:
         steps.append(["paste-buffer", "-p", "-b", buffer, "-t", target])
-    script = "; ".join(shlex.join(step) for step in [*steps, *then, ["display", "-p", "done"]])
+    script = " ; ".join(shlex.join(step) for step in [*steps, *then, ["display", "-p", "done"]])
     alive = "#{?pane_dead,0,1}"  # a paste into a dead pane crashes tmux 3.3
     commands = [["if", "-F", "-t", target, f"#{{&&:{alive},{only_if}}}", script]]
     if content:

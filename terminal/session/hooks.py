@@ -19,9 +19,13 @@ def catch_dispatch(paths: Paths, agent: str, event: Event) -> Event | None:
 
     try:
         from terminal.session.dispatch import run_and_report
+        from terminal.session.leftover import clear_later
         from terminal.session.tmux import Tmux
 
-        report = run_and_report(Tmux(paths), command)
+        tmux = Tmux(paths)
+        report = run_and_report(tmux, command)
+        if ADAPTERS[agent].restores_refused_prompt:
+            clear_later(tmux)
     except Exception as error:  # whatever went wrong, the line must not go on to the model
         report = f"The command was not run: {error}"
     return ADAPTERS[agent].refuse_prompt(report)
