@@ -24,6 +24,7 @@ ROUTES: list[tuple[str, type[RequestHandler]]] = [
     ("/assets/([^/]+)", page.AssetHandler),
     ("/health", page.HealthHandler),
     ("/socket", SocketHandler),
+    ("/api/state", page.StateHandler),
     ("/api/history", texts.HistoryHandler),
     ("/api/transcript", texts.TranscriptHandler),
     ("/api/uploads", uploads.UploadHandler),

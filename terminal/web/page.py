@@ -49,6 +49,11 @@ class PageHandler(Handler):
         await self.reply_bytes(assets.shell.replace(DATA_SLOT, data, 1), "text/html; charset=utf-8")
 
 
+class StateHandler(Handler):
+    async def get(self) -> None:
+        await self.reply(self.site.hub.state)
+
+
 class PublicHandler(Handler):
     """For what is the same for everyone and tells nothing about the home."""
 

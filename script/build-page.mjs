@@ -1,0 +1,89 @@
+// Bundles terminal/static into terminal/static/dist.
+import { createHash } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+
+const source = "terminal/static";
+const common = {
+  bundle: true,
+  minify: true,
+  write: false,
+  legalComments: "none",
+  target: ["chrome111", "firefox115", "safari16"],
+};
+const sha256 = (text) => createHash("sha256").update(text).digest("base64");
+const single = async (path, options) =>
+  (await build({ ...common, entryPoints: [path], ...options })).outputFiles[0].text.trim();
+
+// A feature imports its styles as text, so that they load only when it does.
+const cssAsText = {
+  name: "css-as-text",
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => ({
+      contents: await single(path),
+      loader: "text",
+    })),
+};
+
+const app = await build({
+  ...common,
+  entryPoints: [`${source}/main.ts`],
+  entryNames: "[name]-[hash]",
+  format: "esm",
+  splitting: true,
+  metafile: true,
+  outdir: "assets",
+  plugins: [cssAsText],
+});
+const [mainPath, main] = Object.entries(app.metafile.outputs).find(([, output]) =>
+  output.entryPoint?.endsWith("/main.ts"),
+);
+const preloads = main.imports.filter(({ kind }) => kind === "import-statement");
+const boot = await single(`${source}/boot.ts`, { format: "iife" });
+const parts = {
+  style: `<style>${await single(`${source}/base/page.css`)}</style>`,
+  scripts: [
+    `<script type="module" src="${mainPath}"></script>`,
+    ...preloads.map(({ path }) => `<link rel="modulepreload" href="${path}">`),
+  ].join(""),
+  boot: `<script>${boot}</script>`,
+};
+const html = readFileSync(`${source}/index.html`, "utf8")
+  .replace(/\n\s*/g, "\n")
+  .replace(/<!-- (\w+) -->/g, (_, name) => parts[name]);
+
+const bundled = Object.keys(app.metafile.inputs).map(
+  (path) => /^node_modules\/@[^/]+\/[^/]+/.exec(path)?.[0],
+);
+const licences = [...new Set(bundled.filter(Boolean))]
+  .map((folder) => `${folder.replace("node_modules/", "")}\n\n${readFileSync(`${folder}/LICENSE`)}`)
+  .join("\n\n");
+const files = {
+  ...Object.fromEntries(app.outputFiles.map((file) => [basename(file.path), file.contents])),
+  "licences.txt": licences,
+};
+const manifest = {
+  build: sha256(html).slice(0, 12),
+  inlineScriptHash: `sha256-${sha256(boot)}`,
+  files: Object.keys(files),
+};
+const outputs = {
+  ...Object.fromEntries(
+    Object.entries(files).map(([name, content]) => [`${name}.gz`, gzipSync(content, { level: 9 })]),
+  ),
+  "index.html": html,
+  "manifest.json": JSON.stringify(manifest),
+};
+
+// Whole files, the manifest last: a server may start while this runs.
+const dist = `${source}/dist`;
+mkdirSync(dist, { recursive: true });
+for (const [name, content] of Object.entries(outputs)) {
+  writeFileSync(`${dist}/.${process.pid}`, content);
+  renameSync(`${dist}/.${process.pid}`, `${dist}/${name}`);
+}
+for (const name of readdirSync(dist)) {
+  if (!(name in outputs) && !name.startsWith(".")) rmSync(`${dist}/${name}`, { force: true });
+}

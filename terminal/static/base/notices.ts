@@ -1,0 +1,47 @@
+// Things to tell the user: a notice stays below the terminal, a toast fades.
+import { byId, type Child, el, fill } from "./dom";
+import { iconButton } from "./icons";
+
+const TOAST_MS = 2500;
+const shown = new Map<string, HTMLElement>();
+let toastTimer = 0;
+
+export interface Notice {
+  text: string;
+  tone?: "warn" | "bad";
+  quote?: string;
+  actions?: Child[];
+  /** It cannot be dismissed. */
+  fixed?: boolean;
+}
+
+/** Shows a notice in place of the last one with this key; with none, removes that. */
+export function notify(key: string, notice?: Notice): void {
+  shown.get(key)?.remove();
+  shown.delete(key);
+  if (!notice) return;
+  const element = el(
+    "section",
+    { class: `notice ${notice.tone ?? ""}`, "data-notice": key },
+    el(
+      "div",
+      { class: "grow" },
+      el("p", {}, notice.text),
+      notice.quote && el("pre", { tabindex: "0" }, notice.quote),
+      notice.actions && el("div", { class: "row" }, ...notice.actions),
+    ),
+    !notice.fixed && iconButton("close", "Dismiss", () => notify(key)),
+  );
+  shown.set(key, element);
+  byId("notices").append(element);
+}
+
+export function complain(error: unknown): void {
+  notify("error", { text: error instanceof Error ? error.message : String(error), tone: "bad" });
+}
+
+export function toast(text: string): void {
+  clearTimeout(toastTimer);
+  fill(byId("toast"), el("span", {}, text));
+  toastTimer = setTimeout(() => fill(byId("toast")), TOAST_MS);
+}

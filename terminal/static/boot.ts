@@ -1,0 +1,20 @@
+// Inlined in the first response: opens the socket and shows the screen before xterm.js has loaded.
+import { render } from "./base/ansi";
+import { byId, randomId } from "./base/dom";
+import { applyGeometry } from "./base/geometry";
+import { preferences } from "./base/preferences";
+import { applyTheme } from "./base/theme";
+import { dial, type FirstData } from "./link/dial";
+
+const first: FirstData = JSON.parse(byId("first").textContent);
+applyTheme();
+byId("bar").hidden = !preferences.bar;
+const { cols, rows } = applyGeometry(innerHeight);
+const greeting = { page: randomId(), cols, rows, view: first.view };
+const socket = dial(greeting);
+const early: MessageEvent[] = [];
+socket.onmessage = (message) => early.push(message);
+window.boot = { ...first, greeting, socket, early };
+
+const lines = first.screen.trimEnd().split("\n");
+byId("snapshot").append(...render(lines.slice(-rows).join("\n")));

@@ -1,0 +1,64 @@
+// What the agent needs from the user: an approval, or a restart.
+import { button } from "../base/dom";
+import { type Notice, notify } from "../base/notices";
+import { preferences, preferencesChanged } from "../base/preferences";
+import type { Link } from "../link/link";
+
+export function watchAgent(link: Link, afterAction: () => void): void {
+  const seen = new Map<string, string>();
+  // Only a change is shown anew, so that what was dismissed stays away.
+  const offer = (key: string, identity: string, notice: () => Notice) => {
+    if (seen.get(key) !== identity) notify(key, identity ? notice() : undefined);
+    seen.set(key, identity);
+  };
+  const action = (label: string, act: () => void, primary = false) => {
+    const click = () => {
+      act();
+      afterAction();
+    };
+    return button(label, click, primary ? { class: "primary" } : {});
+  };
+
+  const update = () => {
+    const { agent, agents, problem } = link.state;
+    const onAgent = link.window?.role === "agent";
+    const { dialog } = agent;
+    const answer = (approve: boolean) => () =>
+      link.ask({ type: "answer", dialog: dialog?.id ?? "", approve });
+    const launch = (name: string, resume: boolean) => () =>
+      link.ask({ type: "launch", agent: name, resume });
+
+    offer("problem", problem, () => ({ text: problem, tone: "bad" }));
+    offer("approval", dialog && onAgent && preferences.bar ? dialog.id : "", () => ({
+      text: `${agent.label} is waiting for approval.`,
+      tone: "warn",
+      quote: dialog?.text,
+      actions: [action("Approve", answer(true), true), action("Deny", answer(false))],
+      fixed: true,
+    }));
+    offer("agent", agent.detail && onAgent ? agent.launch + agent.state : "", () => {
+      const installable = agent.state === "missing" && agent.name !== "custom";
+      const first =
+        agent.name === "custom"
+          ? [action("Restart", launch(agent.name, false), true)]
+          : installable
+            ? [action(`Install ${agent.label}`, launch(agent.name, true), true)]
+            : [
+                action("Resume", launch(agent.name, true), agent.state !== "setup"),
+                action("Restart", launch(agent.name, false)),
+              ];
+      const others = Object.entries(agents).filter(([name]) => name !== agent.name);
+      return {
+        text: agent.detail,
+        tone: agent.state === "setup" ? undefined : "warn",
+        actions: [
+          ...first,
+          ...others.map(([name, label]) => action(`Use ${label}`, launch(name, true))),
+          action("Open a shell", () => link.show("shell")),
+        ],
+      };
+    });
+  };
+  link.changed.listen(update);
+  preferencesChanged.listen(update);
+}

@@ -1,0 +1,83 @@
+// The windows, and the one word that says how things stand.
+import { button, byId, el, fill } from "../base/dom";
+import { iconButton } from "../base/icons";
+import type { Link } from "../link/link";
+import type { AgentState } from "../link/protocol";
+
+const STATES: Record<AgentState, string> = {
+  starting: "Starting",
+  setup: "Needs setup",
+  stalled: "Not responding",
+  idle: "Idle",
+  working: "Working",
+  approval: "Waiting for approval",
+  question: "Waiting for you",
+  running: "Running",
+  exited: "Stopped",
+  missing: "Not installed",
+};
+
+export function showTabs(link: Link, afterSwitch: () => void): void {
+  let drawn = "";
+  const show = (view: string) => () => {
+    link.show(view);
+    afterSwitch();
+  };
+  const tab = (label: string, view: string, id?: string, closable = false) => {
+    const current = id === link.state.view;
+    const close = () => link.ask({ type: "close", view });
+    return el(
+      "div",
+      { class: current ? "tab current" : "tab" },
+      button(label, show(view), current ? { "aria-current": "true" } : {}),
+      current && closable && iconButton("close", `Close ${label}`, close),
+    );
+  };
+
+  link.changed.listen(() => {
+    showStatus(link);
+    const { windows, view } = link.state;
+    const shells = windows.filter(({ role }) => role === "shell");
+    const commands = windows.filter(
+      (w) => w.role === "dispatch" && (w.exit_code === null || w.id === view),
+    );
+    const identity = JSON.stringify([view, [...shells, ...commands].map(({ id }) => id)]);
+    if (identity === drawn) return;
+    drawn = identity;
+    fill(
+      byId("tabs"),
+      tab("Agent", "agent", windows.find(({ role }) => role === "agent")?.id),
+      !shells.length && tab("Shell", "shell"),
+      ...shells.map(({ id }, index) =>
+        tab(index ? `Shell ${index + 1}` : "Shell", id, id, index > 0),
+      ),
+      ...commands.map(({ id, command }) =>
+        tab(`,,${command.split(/\s/)[0]?.slice(0, 12)}`, id, id, true),
+      ),
+      link.window?.role === "shell" && iconButton("add", "New shell", show("new-shell")),
+    );
+    byId("tabs").querySelector(".current")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    // The address keeps the view for a reload, and loses the token.
+    history.replaceState(
+      null,
+      "",
+      link.view === "agent" ? location.pathname : `?view=${link.view}`,
+    );
+  });
+}
+
+function showStatus(link: Link): void {
+  const { label, state } = link.state.agent;
+  const status = byId("status");
+  const offline = link.everConnected ? "Reconnecting…" : "Connecting…";
+  const shown = link.connected ? state : "offline";
+  if (status.dataset.state === shown && status.title.endsWith(link.connected ? label : offline))
+    return;
+  status.dataset.state = shown;
+  status.title = link.connected ? `Connected to ${label}` : offline;
+  if (link.connected)
+    fill(status, el("span", { class: "wide" }, `Connected · ${label} · `), STATES[state]);
+  else fill(status, offline);
+  document.title =
+    link.connected && state === "approval" ? "Approval needed · Agent Terminal" : "Agent Terminal";
+}

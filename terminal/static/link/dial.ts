@@ -1,0 +1,33 @@
+import { address } from "../base/api";
+import type { State } from "./protocol";
+
+export type Greeting = { page: string; cols: number; rows: number; view: string };
+
+/** What the first response holds. */
+export interface FirstData {
+  build: string;
+  view: string;
+  state: State;
+  screen: string;
+}
+
+/** What the inline script leaves for the main one. */
+export interface Boot extends FirstData {
+  greeting: Greeting;
+  socket: WebSocket;
+  early: MessageEvent[];
+}
+
+declare global {
+  interface Window {
+    boot: Boot;
+  }
+}
+
+export function dial(greeting: Greeting): WebSocket {
+  const url = address("socket", greeting);
+  url.protocol = url.protocol.replace("http", "ws");
+  const socket = new WebSocket(url);
+  socket.binaryType = "arraybuffer";
+  return socket;
+}

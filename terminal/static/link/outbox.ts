@@ -1,0 +1,111 @@
+// Numbered input. What a gap in the link held back is sent once, or shown to the user.
+import { copy } from "../base/clipboard";
+import { button } from "../base/dom";
+import { complain, notify } from "../base/notices";
+import type { Link } from "./link";
+import { ECHO_WAIT_MS, frame, type Hello, MAX_PAYLOAD_BYTES, Opcode } from "./protocol";
+
+const SHORT_GAP_MS = 10_000;
+const SLOW_LINK_MS = 60;
+const QUOTE_LENGTH = 4000;
+
+interface Entry {
+  number: number;
+  text: string;
+  frame: Uint8Array<ArrayBuffer>;
+  typedAt: number;
+  /** What the keys were aimed at. */
+  target: string;
+}
+
+export class Outbox {
+  private pending: Entry[] = [];
+  private count = 0;
+  private roundTripMs: number;
+
+  constructor(private readonly link: Link) {
+    const [load] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+    this.roundTripMs = load ? load.responseStart - load.requestStart : 0;
+    link.settled.listen((number) => this.settle(number));
+    link.greeted.listen((hello) => this.catchUp(hello));
+    addEventListener("beforeunload", (event) => {
+      if (!link.connected && this.pending.length) event.preventDefault();
+    });
+  }
+
+  get slow(): boolean {
+    return this.roundTripMs > SLOW_LINK_MS;
+  }
+
+  get empty(): boolean {
+    return !this.pending.length;
+  }
+
+  /** Returns the input's number. */
+  push(kind: "keys" | "paste", text: string): number {
+    const payload = new TextEncoder().encode(text);
+    if (payload.length > MAX_PAYLOAD_BYTES) {
+      complain(
+        "That is more than 4 MB of text, so it was not pasted. Attach it as a file instead.",
+      );
+      return this.count;
+    }
+    const number = ++this.count;
+    const bytes = frame(Opcode[kind], number, payload);
+    this.pending.push({ number, text, frame: bytes, typedAt: Date.now(), target: this.target() });
+    this.link.send(bytes);
+    return number;
+  }
+
+  private target(): string {
+    const { launch, state, dialog } = this.link.state.agent;
+    if (this.link.view !== "agent") return this.link.view;
+    return `${launch} ${state === "approval" || state === "question" ? (dialog?.id ?? state) : ""}`;
+  }
+
+  private settle(number: number): void {
+    const entry = this.pending.find((each) => each.number === number);
+    if (entry?.text.length === 1) {
+      const sample = Math.min(1000, Date.now() - entry.typedAt - ECHO_WAIT_MS);
+      this.roundTripMs += (sample - this.roundTripMs) / 4;
+    }
+    this.pending = this.pending.filter((each) => each.number > number);
+  }
+
+  private catchUp({ settled, written }: Hello): void {
+    this.pending = this.pending.filter(({ number }) => number > settled);
+    const reason = this.whyNotSend(written);
+    if (!reason) {
+      for (const entry of this.pending) this.link.send(entry.frame);
+      return;
+    }
+    const text = this.pending.splice(0).reduce((all, entry) => all + entry.text, "");
+    const key = `unsent-${this.count}`; // a later gap must not replace it
+    notify(key, {
+      text: reason,
+      tone: "warn",
+      quote: visible(text.slice(0, QUOTE_LENGTH)) + (text.length > QUOTE_LENGTH ? "…" : ""),
+      actions: [button("Copy", () => copy(text.replaceAll("\r", "\n")))],
+    });
+  }
+
+  private whyNotSend(written: number): string | undefined {
+    const [oldest] = this.pending;
+    if (!oldest) return;
+    if (oldest.number <= written) return "The server restarted. Some of this may not have arrived:";
+    if (Date.now() - oldest.typedAt > SHORT_GAP_MS)
+      return "Not sent, as the connection was gone for long:";
+    if (this.pending.every(({ target }) => target === this.target())) return;
+    return this.link.state.agent.state === "approval"
+      ? "Not sent, as the agent has asked for approval meanwhile:"
+      : "Not sent, as the terminal has moved on meanwhile:";
+  }
+}
+
+function visible(keys: string): string {
+  const names: Record<string, string> = { "\r": "↵\n", "\n": "\n", "\t": "⇥", "\x7f": "⌫" };
+  return keys.replace(
+    /[\x00-\x1f\x7f]/g,
+    (key) => names[key] ?? `^${String.fromCharCode(key.charCodeAt(0) + 64)}`,
+  );
+}

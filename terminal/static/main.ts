@@ -1,0 +1,62 @@
+// Puts the page together.
+import { Bar } from "./bar/bar";
+import { addKeys } from "./bar/keys";
+import { readClipboard } from "./base/clipboard";
+import { addStyles, byId, keepFocus } from "./base/dom";
+import { applyGeometry } from "./base/geometry";
+import widgets from "./base/widgets.css";
+import { DispatchResult } from "./dispatch/result";
+import { buildHeader } from "./header/header";
+import { followGestures } from "./history/gestures";
+import { Scrollback } from "./history/scrollback";
+import { Link } from "./link/link";
+import { Outbox } from "./link/outbox";
+import { Input } from "./screen/input";
+import { Layout } from "./screen/layout";
+import { predictEcho } from "./screen/prediction";
+import { openTerminal } from "./screen/terminal";
+import { takePastesAndDrops } from "./uploads/intake";
+import { Tray } from "./uploads/tray";
+
+addStyles(widgets);
+const link = new Link(window.boot);
+const outbox = new Outbox(link);
+const geometry = applyGeometry(innerHeight);
+const term = openTerminal(link, geometry);
+const layout = new Layout(term, link, geometry);
+const input = new Input(term, link, outbox);
+const history = new Scrollback(term, link, outbox, layout);
+const tray = new Tray(link, outbox);
+const bar = new Bar(term, link, input, tray);
+
+function paste(): void {
+  const pasteText = (text: string) => {
+    if (bar.isShown) return bar.insert(text);
+    term.focus();
+    input.paste(text);
+  };
+  readClipboard(pasteText, (files) => tray.add(files));
+}
+
+new DispatchResult(link, () => bar.focus());
+predictEcho(term, link, outbox, input, layout);
+followGestures(term, history, input, layout);
+takePastesAndDrops(input, tray);
+addKeys(term, input, bar, history, paste);
+buildHeader({ term, link, bar, tray, history, paste });
+for (const id of ["header", "notices", "stage"]) keepFocus(byId(id));
+bar.draft.confirmed.listen(() => history.close());
+
+// After an update, the old page must not talk to the new server.
+link.greeted.listen(({ build }) => {
+  if (
+    build !== window.boot.build &&
+    outbox.empty &&
+    !document.querySelector("[data-notice^=unsent]")
+  )
+    location.reload();
+});
+
+Object.assign(window, { term });
+link.start();
+bar.focus();

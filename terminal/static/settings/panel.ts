@@ -1,0 +1,21 @@
+import type { App } from "../app";
+import { addStyles, el } from "../base/dom";
+import { openPanel, type Panel } from "../base/panel";
+import { deviceSection } from "./device";
+import css from "./settings.css";
+
+/** Each builds one <section>, which may go on to fill itself. */
+const SECTIONS: ((app: App, panel: Panel) => HTMLElement)[] = [deviceSection];
+
+addStyles(css);
+
+export function open(app: App): void {
+  const panel = openPanel("Settings");
+  panel.dialog.classList.add("settings");
+  const licences = el(
+    "a",
+    { href: "assets/licences.txt", target: "_blank" },
+    "Third-party licences",
+  );
+  panel.body.append(...SECTIONS.map((section) => section(app, panel)), el("p", {}, licences));
+}
