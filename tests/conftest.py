@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from helpers.base.paths import Paths
+from tests.app import App
 from tests.fakes.model import MockModel
 
 pytest_plugins = ["tests.fakes.ha_fixtures"]
@@ -28,3 +29,21 @@ def model():
     mock = MockModel()
     yield mock
     mock.close()
+
+
+@pytest.fixture
+def app(tmp_path, model):
+    """Not yet started. A traceback in its log fails the test."""
+    instance = App(tmp_path, model.url)
+    yield instance
+    instance.close()
+    assert not instance.log.exists() or "Traceback" not in instance.log.read_text(), (
+        instance.log.read_text()
+    )
+
+
+@pytest.fixture(params=["codex", "claude"])
+def agent(request, app):
+    """Each real agent in turn, at its prompt."""
+    app.run_agent(request.param)
+    return request.param
