@@ -15,11 +15,12 @@ HANDLERS = {
     "UserPromptSubmit": [
         "terminal.session.hooks:catch_dispatch",
         "terminal.session.hooks:note_conversation",
+        "helpers.changes.hooks:before_turn",
     ],
     "PreToolUse": ["terminal.session.hooks:note_tool_start"],
     "PermissionRequest": ["terminal.session.hooks:note_tool_start"],
     "PostToolUse": ["terminal.session.hooks:note_tool_end"],
-    "Stop": ["terminal.session.hooks:note_tool_end"],
+    "Stop": ["terminal.session.hooks:note_tool_end", "helpers.changes.hooks:after_turn"],
 }
 
 

@@ -20,5 +20,11 @@ class Command(click.Command):
             ctx.exit(error.exit_code if isinstance(error, UserError) else 1)
 
 
+def echo_json(value: object) -> None:
+    import msgspec  # spares `--help` its import
+
+    click.echo(msgspec.json.encode(value))
+
+
 class Group(Command, click.Group):
     """The same for a command with subcommands."""

@@ -18,6 +18,7 @@ SUBCOMMANDS = {  # name: the module that holds a click command of that name
     "transcript": "terminal.cli.transcript",
     "briefing": "helpers.cli.briefing",
     "mcp": "helpers.cli.mcp",
+    "changes": "helpers.cli.changes",
     "install-agent": "helpers.cli.agents",
 }
 

@@ -13,7 +13,7 @@ from tornado.web import Application, RequestHandler
 from helpers.uploads.store import prune
 from terminal.protocol import MAX_FRAME_BYTES
 from terminal.session.transcript.recorder import Recorder
-from terminal.web import page, texts, uploads
+from terminal.web import house, page, texts, uploads
 from terminal.web.base import Site
 from terminal.web.socket import SocketHandler
 
@@ -25,6 +25,7 @@ ROUTES: list[tuple[str, type[RequestHandler]]] = [
     ("/health", page.HealthHandler),
     ("/socket", SocketHandler),
     ("/api/state", page.StateHandler),
+    ("/api/briefing", house.BriefingHandler),
     ("/api/history", texts.HistoryHandler),
     ("/api/transcript", texts.TranscriptHandler),
     ("/api/uploads", uploads.UploadHandler),
@@ -54,6 +55,7 @@ async def run(site: Site, sockets: list[socket.socket]) -> None:
     server = HTTPServer(application, max_body_size=MAX_BODY_BYTES)
     server.add_sockets(sockets)
     jobs = [site.hub.run, Recorder(site.hub).run, lambda: _prune_daily(site)]
+    jobs.append(lambda: house.map_house(site.paths))
     tasks = [asyncio.create_task(_keep_running(job)) for job in jobs]
     await stopping.wait()
     server.stop()

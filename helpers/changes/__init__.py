@@ -1,0 +1,1 @@
+"""Checkpoints of the config folder, undo, and the check that a change is safe."""

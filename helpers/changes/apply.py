@@ -1,0 +1,119 @@
+"""Offers the smallest step that makes the changes take effect, and takes it."""
+
+import time
+from contextlib import suppress
+
+from msgspec import Struct
+
+from helpers.base.errors import UserError
+from helpers.base.paths import Paths
+from helpers.changes.check import check
+from helpers.changes.history import open_history
+from helpers.changes.needs import integrations
+from helpers.changes.verdict import Memory, recall, remember
+from helpers.ha.core import Core
+from helpers.ha.errors import UnreachableError
+from helpers.ha.supervisor import has_supervisor
+from helpers.house.action_log import logged
+from helpers.house.supervised import supervisor_request
+
+BACKUP_ACTION = "backup.create"  # Core has it where there is no Supervisor
+LOADED_LAST = ("script.reload", "automation.reload")  # they use what the others define
+
+
+class Offer(Struct):
+    reloads: list[str]  # actions
+    restart_for: list[str]  # the parts that no reload covers
+    can_reload: bool
+    can_restart: bool
+    can_back_up: bool
+
+
+def offer(paths: Paths) -> Offer:
+    """Goes by the latest check."""
+    with open_history(paths) as history:
+        memory = recall(history)
+    actions: set[str] = set()
+    with suppress(UserError), Core.from_environment() as core:
+        actions = core.action_names()
+    return _offer(memory, actions)
+
+
+def reload(paths: Paths, *, backup_first: bool = False) -> list[str]:
+    """Checks first, whatever was offered. Returns the actions that it called."""
+    digest = check(paths).digest
+    with open_history(paths) as history:
+        memory = recall(history)
+    if _is_held_back(memory):
+        raise UserError("Nothing was reloaded: the changes fail the check.")
+    if backup_first:
+        _back_up(paths)
+    with Core.from_environment() as core:
+        offered = _offer(memory, core.action_names())
+        for action in offered.reloads:
+            with logged(paths, "change-desk", "change", action):
+                core.post(f"/api/services/{action.replace('.', '/')}", slow=True)
+    _mark_applied(paths, set(offered.reloads), digest)
+    return offered.reloads
+
+
+def restart(paths: Paths, *, backup_first: bool = False) -> None:
+    verdict = check(paths)
+    if verdict.status == "failed":
+        raise UserError(f"Not restarted: the check fails. {verdict.issues[0]}")
+    if backup_first:
+        _back_up(paths)
+    if has_supervisor():
+        # Unless Core itself has only just checked, the Supervisor checks once more.
+        is_fresh = verdict.status == "passed" and not backup_first
+        supervisor_request(paths, "POST", "/core/restart", force=is_fresh)
+    else:
+        with logged(paths, "change-desk", "dangerous", "restart"), Core.from_environment() as core:
+            core.config()
+            with suppress(UnreachableError):  # it may be gone before it has answered
+                core.post("/api/services/homeassistant/restart", slow=True)
+    _mark_applied(paths, None, verdict.digest)
+
+
+def _back_up(paths: Paths) -> None:
+    """Of Home Assistant as it is now. The Supervisor's leaves the database out, to be quick."""
+    if has_supervisor():
+        name = f"Change Desk {time.strftime('%Y-%m-%d %H:%M')}"
+        body = {"name": name, "homeassistant": True, "homeassistant_exclude_database": True}
+        supervisor_request(paths, "POST", "/backups/new/partial", body)
+    else:
+        with logged(paths, "change-desk", "change", "backup"), Core.from_environment() as core:
+            core.post(f"/api/services/{BACKUP_ACTION.replace('.', '/')}", slow=True)
+
+
+def dismiss(paths: Paths) -> None:
+    """The user has applied the changes some other way."""
+    _mark_applied(paths, None, check(paths).digest)
+
+
+def _offer(memory: Memory, actions: set[str]) -> Offer:
+    reloads = sorted(memory.unapplied & actions, key=lambda need: (need in LOADED_LAST, need))
+    others = memory.unapplied - actions if actions else ()
+    has_failed = not memory.verdict or memory.verdict.status == "failed"
+    return Offer(
+        reloads,
+        sorted(integrations(others)),
+        can_reload=bool(reloads) and not _is_held_back(memory),
+        can_restart=not has_failed and (has_supervisor() or bool(actions)),
+        can_back_up=has_supervisor() or BACKUP_ACTION in actions,
+    )
+
+
+def _is_held_back(memory: Memory) -> bool:
+    """An automation that has been broken for a year is no reason not to reload the others."""
+    issues = memory.verdict.issues if memory.verdict else []
+    return any(issue.severity == "error" and issue.key in memory.introduced for issue in issues)
+
+
+def _mark_applied(paths: Paths, done: set[str] | None, digest: str) -> None:
+    with open_history(paths) as history:
+        memory = recall(history)
+        if memory.verdict and memory.verdict.digest == digest:  # else there is more by now
+            memory.unapplied = set() if done is None else memory.unapplied - done
+            memory.applied, memory.introduced = digest, set()
+            remember(history, memory)

@@ -1,0 +1,209 @@
+"""Entries and changes as people read them: bounded, with secrets masked."""
+
+import difflib
+import zlib
+from stat import S_IMODE, S_ISLNK
+from typing import Literal
+
+from msgspec import Struct
+
+from helpers.base.paths import Paths
+from helpers.base.redaction import Redactor
+from helpers.changes.history import Entry, Kind, open_history
+from helpers.changes.masking import masked_lines, one_line, redactor_for
+from helpers.changes.present import Present
+from helpers.changes.undo_plan import Plan
+from helpers.changes.versions import Change, Version
+
+CONTEXT = 3
+MAX_FILES = 200  # with their lines; the others are only named
+MAX_LINES = 2_000  # shown of one file
+MAX_LINE_LENGTH = 1_000
+MAX_COMPARED_LINES = 30_000  # between the first difference and the last
+MAX_TEXT_BYTES = 32 << 20  # compared for one answer
+MAX_NAMES = 5
+TITLE_LENGTH = 200
+UNTITLED = {
+    "turn": "A turn with no prompt",
+    "manual": "Checkpoint",
+    "outside": "Changed outside a turn",
+    "pending": "Changed since the last checkpoint",
+}
+
+
+class Summary(Struct):
+    id: int
+    kind: Kind
+    title: str
+    time: float  # 0 for the changes that no checkpoint has yet
+    agent: str
+    state: Literal["done", "running", "cut off"]
+    count: int
+    names: list[str]  # the first few
+    overlaps: list[int]
+    revision: int  # differs whenever its changes do
+
+
+class FileDiff(Struct):
+    name: str
+    kind: str
+    notes: list[str]
+    lines: list[str] = []  # those of a unified diff, from its first @@
+    added: int = 0
+    removed: int = 0
+
+
+class Detail(Struct):
+    entry: Summary
+    files: list[FileDiff]
+
+
+class UndoPreview(Struct):
+    entry: Summary
+    token: str
+    steps: dict[str, str]  # what happens to each name
+    conflicts: list[FileDiff]  # the later edits that would be lost
+    overlaps: list[Summary]
+    refused: dict[str, str]
+
+
+def summarise(present: Present, entry: Entry, redactor: Redactor) -> Summary:
+    changes = worth_listing(present.changes(entry))
+    is_over = entry.stop is not None or entry.kind == "pending"
+    was_killed = entry.kind == "undo" and not is_over
+    return Summary(
+        entry.id,
+        entry.kind,
+        title(entry, redactor),
+        entry.time,
+        entry.agent,
+        "cut off" if entry.cut_off or was_killed else "done" if is_over else "running",
+        len(changes),
+        [redactor.mask(change.name) for change in changes[:MAX_NAMES]],
+        [other.id for other in present.overlapping(entry)],
+        zlib.crc32(ascii(changes).encode()),
+    )
+
+
+def title(entry: Entry, redactor: Redactor) -> str:
+    if entry.kind == "undo":
+        return f"Undo of {entry.undoes}"
+    return one_line(entry.label, redactor, TITLE_LENGTH) or UNTITLED[entry.kind]
+
+
+def detail(paths: Paths, wanted: int | None) -> Detail:
+    with open_history(paths) as history:
+        present, redactor = Present(history), redactor_for(history)
+        entry = present.entry(wanted)
+        files = _diffs(present, worth_listing(present.changes(entry)), redactor)
+        return Detail(summarise(present, entry, redactor), files)
+
+
+def preview(present: Present, plan: Plan) -> UndoPreview:
+    redactor = redactor_for(present.history)
+    verbs = {"created": "bring back", "deleted": "remove", "edited": "restore"}
+    return UndoPreview(
+        summarise(present, plan.entry, redactor),
+        plan.token,
+        {step.name: verbs[step.kind] for step in worth_listing(plan.steps)},
+        _diffs(present, plan.conflicts, redactor),
+        [summarise(present, other, redactor) for other in plan.overlapping],
+        plan.refused,
+    )
+
+
+def worth_listing(changes: list[Change]) -> list[Change]:
+    """A folder that came or went with its files goes without saying."""
+    parents = {change.path.rpartition("/")[0] for change in changes}
+    return [
+        change
+        for change in changes
+        if not (change.is_folder and change.kind != "edited" and change.path in parents)
+    ]
+
+
+def _diffs(present: Present, changes: list[Change], redactor: Redactor) -> list[FileDiff]:
+    diffs, room = [], MAX_TEXT_BYTES
+    for change in changes[:MAX_FILES]:
+        diff = FileDiff(change.name, change.kind, _notes(change))
+        diffs.append(diff)
+        sides = change.before, change.after
+        if room < 0:
+            diff.notes.append("Not compared: the files above are large.")
+        elif all(side.is_kept for side in sides if side):
+            old, new = (present.content(change.path, side) for side in sides)
+            room -= len(old) + len(new)
+            compare(diff, change.path, old, new, redactor)
+    note = f"Not compared: only the first {MAX_FILES} files are."
+    return diffs + [FileDiff(change.name, change.kind, [note]) for change in changes[MAX_FILES:]]
+
+
+def _notes(change: Change) -> list[str]:
+    sides = [side for side in (change.before, change.after) if side]
+    types = list(dict.fromkeys(map(_type, sides)))
+    modes = list(dict.fromkeys(f"{S_IMODE(side.mode):o}" for side in sides))
+    if len(types) > 1:
+        return [f"It was {types[0]}, and became {types[1]}."]
+    notes = [f"It is {types[0]}."] if types != ["a file"] else []
+    return [*notes, f"Its mode went from {modes[0]} to {modes[1]}."] if len(modes) > 1 else notes
+
+
+def _type(version: Version) -> str:
+    if not version.is_kept:
+        return "something too large or unreadable to keep"
+    return "a folder" if version.is_folder else "a symlink" if S_ISLNK(version.mode) else "a file"
+
+
+def compare(diff: FileDiff, path: str, old: bytes, new: bytes, redactor: Redactor) -> None:
+    if old == new:
+        return
+    if b"\0" in old or b"\0" in new:
+        diff.notes.append(f"Not text: from {len(old):,} to {len(new):,} bytes.")
+        return
+    if old and new and (b"\r\n" in old) != (b"\r\n" in new):
+        diff.notes.append("Its line endings changed.")
+        old, new = old.replace(b"\r\n", b"\n"), new.replace(b"\r\n", b"\n")
+    if old and new and old.endswith(b"\n") != new.endswith(b"\n"):
+        diff.notes.append(f"Its last newline was {'added' if new[-1] == 10 else 'removed'}.")
+    texts = [content.decode(errors="backslashreplace").removesuffix("\n") for content in (old, new)]
+    before, after = (
+        text.split("\n") if raw else [] for text, raw in zip(texts, (old, new), strict=True)
+    )
+    # difflib is slow on long files, and most edits leave both ends as they were.
+    head = max(_common(before, after) - CONTEXT, 0)
+    tail = max(_common(before[head:][::-1], after[head:][::-1]) - CONTEXT, 0)
+    before, after = before[head : len(before) - tail], after[head : len(after) - tail]
+    if before and after and max(len(before), len(after)) > MAX_COMPARED_LINES:
+        diff.notes.append(f"Not compared: the edits span over {MAX_COMPARED_LINES:,} lines.")
+        return
+    shown_before, shown_after = (masked_lines(path, text, redactor)[head:] for text in texts)
+    lines = []
+    for hunk in difflib.SequenceMatcher(None, before, after).get_grouped_opcodes(CONTEXT):
+        ranges = _range(head, hunk[0][1], hunk[-1][2]), _range(head, hunk[0][3], hunk[-1][4])
+        lines.append("@@ -{} +{} @@".format(*ranges))
+        for tag, a, b, c, d in hunk:
+            if tag == "equal":
+                lines += [f" {line}" for line in shown_after[c:d]]
+                continue
+            lines += [f"-{line}" for line in shown_before[a:b]]
+            lines += [f"+{line}" for line in shown_after[c:d]]
+            diff.removed, diff.added = diff.removed + b - a, diff.added + d - c
+    diff.lines = [_readable(line) for line in lines[:MAX_LINES]]
+    if len(lines) > MAX_LINES:
+        diff.notes.append(f"Only the first {MAX_LINES:,} of {len(lines):,} lines are shown.")
+
+
+def _common(one: list[str], other: list[str]) -> int:
+    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differing, min(len(one), len(other)))
+
+
+def _range(offset: int, start: int, end: int) -> str:
+    return f"{offset + start + (end > start)},{end - start}"
+
+
+def _readable(line: str) -> str:
+    """Control characters could steer a terminal, or make a line look like another."""
+    line = line.removesuffix("\r")
+    line = line if len(line) <= MAX_LINE_LENGTH else f"{line[:MAX_LINE_LENGTH]}…"
+    return "".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in line)

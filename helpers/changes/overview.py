@@ -1,0 +1,67 @@
+"""The list of changes, with what is not covered and the latest verdict."""
+
+import os
+from collections import defaultdict
+from stat import S_ISREG
+
+from msgspec import Struct
+
+from helpers.base.paths import Paths
+from helpers.changes.diffs import Summary, summarise, worth_listing
+from helpers.changes.history import open_history
+from helpers.changes.masking import redactor_for
+from helpers.changes.present import PENDING, Present
+from helpers.changes.verdict import Verdict, digest_of, recall
+from helpers.changes.versions import shown
+
+MAX_EXAMPLES = 8
+
+
+class LeftOut(Struct):
+    reason: str
+    count: int
+    names: list[str]  # the first few
+
+
+class Overview(Struct):
+    entries: list[Summary]  # newest first
+    older: int  # how many more there are
+    changed_now: int  # files, in the running turn or else since the last checkpoint
+    covered: int
+    left_out: list[LeftOut]
+    can_check: bool
+    verdict: Verdict | None
+    is_stale: bool  # files have changed since the verdict
+
+
+def overview(paths: Paths, limit: int) -> Overview:
+    with open_history(paths) as history:
+        present, redactor = Present(history), redactor_for(history)
+        since = min((entry.start for entry in history.running()), default=history.step)
+        memory, found = recall(history), present.survey.scan.found
+        verdict = memory.verdict
+        # Its entry, the changes that no checkpoint had, has got an id since.
+        is_outdated = verdict and verdict.entry == PENDING and history.step >= memory.step
+        return Overview(
+            [summarise(present, entry, redactor) for entry in present.entries[:limit]],
+            len(present.entries[limit:]),
+            len(worth_listing(present.changes_since(since))),
+            sum(S_ISREG(stat.st_mode) for stat in found.values()),
+            _left_out(present),
+            can_check=(paths.config / "configuration.yaml").exists() or bool(verdict),
+            verdict=verdict,
+            is_stale=not verdict or bool(is_outdated) or verdict.digest != digest_of(present),
+        )
+
+
+def _left_out(present: Present) -> list[LeftOut]:
+    scan, groups = present.survey.scan, defaultdict(list)
+    for path, reason in sorted(scan.left_out.items()):
+        groups[reason].append(path)
+    for path, stat in scan.found.items() if os.geteuid() else ():
+        if S_ISREG(stat.st_mode) and not os.access(present.paths.config / path, os.R_OK):
+            groups["unreadable"].append(path)
+    return [
+        LeftOut(reason, len(paths), [shown(path) for path in paths[:MAX_EXAMPLES]])
+        for reason, paths in sorted(groups.items())
+    ]

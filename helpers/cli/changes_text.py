@@ -1,0 +1,95 @@
+"""How `agent-terminal changes` words its results. click drops the colours in a pipe."""
+
+import time
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from helpers.changes.apply import Offer
+    from helpers.changes.diffs import Detail, FileDiff, Summary, UndoPreview
+    from helpers.changes.overview import Overview
+    from helpers.changes.verdict import Verdict
+
+LINE_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+MAX_STEPS = 50
+
+
+def overview(found: "Overview") -> str:
+    lines = [_heading(entry) for entry in found.entries] or ["There are no checkpoints yet."]
+    if found.older:
+        lines.append(f"… and {found.older} older; raise --limit to see them.")
+    lines += ["", f"{_files(found.covered)} covered."]
+    for group in found.left_out:
+        lines.append(f"Not covered, {group.reason}: {_some(group.names, group.count)}")
+    return "\n".join(lines)
+
+
+def detail(found: "Detail") -> str:
+    return "\n".join([_heading(found.entry), *map(_diff, found.files)])
+
+
+def preview(plan: "UndoPreview") -> str:
+    lines = [_heading(plan.entry)]
+    lines += [f"  {verb} {name}" for name, verb in list(plan.steps.items())[:MAX_STEPS]]
+    if len(plan.steps) > MAX_STEPS:
+        lines.append(f"  … and {len(plan.steps) - MAX_STEPS:,} more")
+    lines += [f"  not restored: {name}. {why}" for name, why in plan.refused.items()]
+    if plan.overlaps:
+        lines += ["", "It overlaps these turns, so some of its changes may be theirs:"]
+        lines += map(_heading, plan.overlaps)
+    if plan.conflicts:
+        lines += ["", "Conflict: the undo would overwrite these later edits."]
+        lines += map(_diff, plan.conflicts)
+    return "\n".join(lines)
+
+
+def verdict(found: "Verdict", offer: "Offer") -> str:
+    lines = [
+        f"{'new' if issue.is_new else 'old'} {issue.severity}: {issue}" for issue in found.issues
+    ]
+    if found.more:
+        lines.append(f"… and {found.more:,} more")
+    outcome = {
+        "passed": click.style("The check passed.", fg="green"),
+        "failed": click.style("The check failed.", fg="red"),
+        "incomplete": click.style("The check found no error, but is incomplete.", fg="yellow"),
+    }
+    return "\n".join([*lines, f"{outcome[found.status]} {found.unchecked}".strip(), *advice(offer)])
+
+
+def advice(offer: "Offer") -> list[str]:
+    lines = []
+    if offer.can_reload:
+        lines.append(
+            f"To apply it, `agent-terminal changes reload` calls {', '.join(offer.reloads)}."
+        )
+    if offer.restart_for and offer.can_restart:
+        parts = ", ".join(offer.restart_for)
+        lines.append(f"Changes to {parts} need `agent-terminal changes restart`.")
+    return lines
+
+
+def _heading(entry: "Summary") -> str:
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.time)) if entry.time else "now"
+    notes = [entry.agent, entry.state if entry.state != "done" else ""]
+    notes += [f"overlaps {other}" for other in entry.overlaps]
+    aside = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
+    files = _some(entry.names, entry.count) or "no changes"
+    return f"{click.style(entry.id, bold=True)}  {when}  {entry.title}{aside}  [{files}]"
+
+
+def _diff(file: "FileDiff") -> str:
+    old = "/dev/null" if file.kind == "created" else f"a/{file.name}"
+    new = "/dev/null" if file.kind == "deleted" else f"b/{file.name}"
+    head = [click.style(f"--- {old}", bold=True), click.style(f"+++ {new}", bold=True)]
+    body = [click.style(line, fg=LINE_COLOURS.get(line[0])) for line in file.lines]
+    return "\n".join(["", *head, *file.notes, *body])
+
+
+def _some(names: list[str], count: int) -> str:
+    return ", ".join(names) + (f" and {count - len(names):,} more" if count > len(names) else "")
+
+
+def _files(count: int) -> str:
+    return "1 file is" if count == 1 else f"{count:,} files are"

@@ -1,0 +1,86 @@
+"""What the monitor finds, and how it is kept: `monitor/latest.json` and `monitor/passes.json`."""
+
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from helpers.base.files import write_atomic
+from helpers.base.paths import Paths
+
+FORMAT = 1
+MAX_PASSES = 288  # a day of them, at the default interval
+
+Source = Literal["api", "logs", "repairs", "entities", "mcp", "supervisor"]
+Category = Literal["connectivity", "configuration", "auth", "system", "other"]
+Risk = Literal["critical", "review", "low"]
+RISKS: tuple[Risk, ...] = ("critical", "review", "low")
+T = TypeVar("T", "Observation", "Passes")
+
+
+class Cause(Struct):
+    """The last change before a finding appeared. It need not be to blame."""
+
+    id: int
+    title: str
+
+
+class Finding(Struct):
+    key: str  # the same for as long as it is the same trouble
+    source: Source
+    title: str
+    detail: str
+    category: Category
+    risk: Risk
+    since: float
+    count: int = 1
+    status: Literal["new", "persistent", "resolved"] = "new"
+    resolved_at: float | None = None
+    after_change: Cause | None = None
+
+
+class Observation(Struct):
+    time: float
+    findings: list[Finding]  # the worst first, and resolved ones last
+    unlisted: list[str]  # the keys of the findings that there was no room for
+    facts: dict[str, str]  # a line each on Core, entities and MCP
+    unread: dict[str, str]  # the sources that failed, and why; their findings stay as they were
+    format: int = FORMAT
+
+    @property
+    def problems(self) -> list[Finding]:
+        """Findings of low risk are noise."""
+        return [one for one in self.findings if one.status != "resolved" and one.risk != "low"]
+
+
+class Passes(Struct):
+    counts: list[dict[str, int]]  # the time, and how many findings there were of each risk
+    format: int = FORMAT
+
+
+def folder_of(paths: Paths) -> Path:
+    return paths.data / "monitor"
+
+
+def latest(paths: Paths) -> Observation | None:
+    return _load(folder_of(paths) / "latest.json", Observation)
+
+
+def save(paths: Paths, observation: Observation) -> None:
+    folder = folder_of(paths)
+    write_atomic(folder / "latest.json", msgspec.json.encode(observation))
+    risks = [one.risk for one in observation.findings if one.status != "resolved"]
+    counts = {"time": int(observation.time)} | {str(risk): risks.count(risk) for risk in RISKS}
+    earlier = _load(folder / "passes.json", Passes) or Passes([])
+    passes = Passes([*earlier.counts, counts][-MAX_PASSES:])
+    write_atomic(folder / "passes.json", msgspec.json.encode(passes), durable=False)
+
+
+def _load(file: Path, kind: type[T]) -> T | None:
+    """A file that cannot be used is as good as none: the next pass replaces it."""
+    try:
+        loaded = msgspec.json.decode(file.read_bytes(), type=kind)
+    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+        return None
+    return loaded if loaded.format == FORMAT else None

@@ -1,0 +1,185 @@
+"""Against a real Core."""
+
+import json
+
+import pytest
+
+from helpers.base.errors import UserError
+from helpers.changes import apply, hooks
+from helpers.changes.check import check
+from tests.helpers.changes.folder import Folder
+
+GOOD = """\
+- id: porch
+  alias: Porch
+  triggers: [{trigger: event, event_type: dusk}]
+  actions: [{action: light.turn_on, target: {entity_id: light.bed_light}}]
+"""
+STALE = GOOD.replace("orch", "tale").replace("bed_light", "long_gone")
+BLUEPRINT = """\
+blueprint: {name: Test, domain: automation, input: {event: {name: Event}}}
+triggers: [{trigger: event, event_type: !input event}]
+actions: [{delay: 1}]
+"""
+
+
+@pytest.fixture
+def home(house):
+    folder = Folder(house)
+    folder.write("automations.yaml", GOOD)
+    folder.checkpoint()
+    return folder
+
+
+@pytest.fixture
+def supervised(home, supervisor, monkeypatch):
+    monkeypatch.delenv("HA_URL")
+    for name, value in supervisor.environment().items():
+        monkeypatch.setenv(name, value)
+    return supervisor
+
+
+def after(home, name, text):
+    with home.turn():
+        home.write(name, text)
+    return check(home.paths)
+
+
+def said(verdict):
+    return [(issue.is_new, issue.severity, issue.file) for issue in verdict.issues]
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "words"),
+    [
+        ("trigger: event", "trigger: evnt", "evnt"),
+        ("  actions:", "  condtions: []\n  actions:", "condtions: unknown option"),
+        ("id: porch", "id: 17", "put it in quotes"),
+        ("bed_light", "bed_lihgt", "did you mean light.bed_light"),
+        ("light.turn_on", "light.turn_onn", "unknown action"),
+    ],
+)
+def test_what_cores_own_check_passes_fails_ours(home, core, good, bad, words):
+    verdict = after(home, "automations.yaml", GOOD.replace(good, bad))
+    assert core.check_config() == {"result": "valid", "errors": None, "warnings": None}
+    assert (verdict.status, said(verdict)) == ("failed", [(True, "error", "automations.yaml")])
+    assert words in verdict.issues[0].message
+    offer = apply.offer(home.paths)
+    assert not offer.can_reload
+    assert not offer.can_restart
+
+
+def test_an_old_problem_stays_old_when_it_moves_or_was_hidden(home):
+    home.write("automations.yaml", STALE)
+    verdict = after(home, "automations.yaml", GOOD + STALE)
+    assert (verdict.status, said(verdict)) == ("passed", [(False, "warning", "automations.yaml")])
+    verdict = after(home, "automations.yaml", GOOD + STALE + STALE.replace("tale", "econd"))
+    assert [(issue.is_new, issue.line) for issue in verdict.issues] == [(True, 12), (False, 8)]
+    home.undo()
+    verdict = after(home, "automations.yaml", "- [")
+    assert said(verdict) == [(True, "error", "automations.yaml")]
+    home.undo()
+    assert check(home.paths).status == "passed"
+    assert apply.offer(home.paths).can_reload
+
+
+def test_cores_complaints_are_told_apart_and_masked(home):
+    home.write("packages/old.yaml", "no_such_integration:\n")
+    verdict = after(
+        home, "packages/new.yaml", "input_number: {a: {min: !secret door_code, max: 1}}"
+    )
+    new, old = verdict.issues
+    assert (new.is_new, old.is_new) == (True, False)
+    assert "no_such_integration" in old.message
+    assert "input_number" in new.message
+    assert "4711" not in new.message
+
+
+def test_removing_a_script_that_is_in_use_fails(home, core):
+    home.write("scripts.yaml", "chime: {sequence: [{delay: 0}]}\n")
+    home.write("automations.yaml", GOOD.replace("light.turn_on", "script.chime"))
+    core.post("/api/services/script/reload")
+    (issue,) = after(home, "scripts.yaml", "").new_errors
+    assert str(issue) == "automations.yaml:4: unknown action script.chime; this change removed it"
+
+
+def test_a_changed_blueprint_is_judged_by_the_automations_that_use_it(home):
+    file = home.write("blueprints/automation/desk.yaml", BLUEPRINT)
+    try:
+        use = "- {id: a, use_blueprint: {path: desk.yaml, input: {event: dusk}}}\n"
+        assert after(home, "automations.yaml", use).status == "passed"
+        verdict = after(home, file, BLUEPRINT.replace("delay: 1", "dlay: 1"))
+        assert said(verdict) == [(True, "error", "automations.yaml")]
+    finally:
+        file.unlink()
+
+
+def test_the_agent_is_told_once_and_its_repair_is_part_of_the_turn(home):
+    event = {"session_id": "s", "prompt": "Edit the porch"}
+    hooks.before_turn(home.paths, "codex", event)
+    home.write("automations.yaml", GOOD.replace("bed_light", "nothing"))
+    reply = hooks.after_turn(home.paths, "codex", event)
+    assert reply["decision"] == "block"
+    assert "automations.yaml:4: unknown entity light.nothing" in reply["reason"]
+    home.write("scripts.yaml", "broken: [")
+    assert hooks.after_turn(home.paths, "codex", event) is None
+    assert home.entries()[0].names == ["automations.yaml", "scripts.yaml"]
+
+    hooks.before_turn(home.paths, "codex", event)
+    home.write("scenes.yaml", "[]")
+    assert hooks.after_turn(home.paths, "codex", event) is None  # those failures are old by now
+    assert check(home.paths).status == "failed"
+    assert not apply.offer(home.paths).can_reload
+
+
+def test_the_smallest_reload_covers_every_change_since_the_last(home, core):
+    after(home, "automations.yaml", f"# only a comment\n{GOOD}")
+    assert apply.offer(home.paths).reloads == []
+    home.write("packages/a.yaml", "script: {from_desk: {sequence: [{delay: 0}]}}")
+    home.checkpoint()
+    home.write("automations.yaml", GOOD.replace("dusk", "dawn"))
+    assert apply.reload(home.paths) == ["automation.reload", "script.reload"]
+    assert core.get("/api/states/script.from_desk")["state"] == "off"
+    check(home.paths)
+    assert apply.offer(home.paths).reloads == []
+
+
+def test_a_restart_is_offered_where_no_reload_will_do_but_never_on_a_failure(home, supervised):
+    after(home, "packages/a.yaml", "logger: {default: info}")
+    offer = apply.offer(home.paths)
+    assert (offer.reloads, offer.restart_for, offer.can_restart) == ([], ["logger"], True)
+    home.write("automations.yaml", GOOD.replace("trigger: event", "trigger: evnt"))
+    with pytest.raises(UserError, match="Not restarted"):
+        apply.restart(home.paths, backup_first=True)
+    assert not supervised.requests
+    home.undo()
+    apply.restart(home.paths, backup_first=True)
+    asked = [path for _, path, _ in supervised.requests]
+    assert asked == ["/backups/new/partial", "/core/check", "/core/restart"]
+    assert apply.offer(home.paths).restart_for == []
+
+
+def test_with_core_down_the_verdict_is_never_a_pass(home, monkeypatch):
+    monkeypatch.setenv("HA_URL", "http://127.0.0.1:9")
+    verdict = after(home, "scripts.yaml", "{}")
+    assert (verdict.status, "Cannot reach" in verdict.unchecked) == ("incomplete", True)
+    assert after(home, "scripts.yaml", "a: [").status == "failed"
+
+
+def test_a_dashboard_is_restored_through_core_and_other_stores_are_refused(home, core):
+    board = core.ws("lovelace/dashboards/create", url_path="desk-test", title="Test")
+    store = f".storage/lovelace.{board['id']}"
+    core.ws("lovelace/config/save", url_path="desk-test", config={"views": [{"title": "Old"}]})
+    home.write(".storage/desk_test", "old")
+    original = home.read(store)
+    with home.turn() as turn:
+        core.ws("lovelace/config/save", url_path="desk-test", config={"views": []})
+        home.write(".storage/desk_test", "new")
+    outcome = home.undo(turn)
+    assert "would write over it" in outcome.refused[".storage/desk_test"]
+    assert (
+        core.ws("lovelace/config", url_path="desk-test") == json.loads(original)["data"]["config"]
+    )
+    assert home.read(store) == original
+    core.ws("lovelace/dashboards/delete", dashboard_id=board["id"])
+    (home.root / ".storage/desk_test").unlink()

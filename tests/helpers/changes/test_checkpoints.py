@@ -1,0 +1,182 @@
+import json
+import os
+import random
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from helpers.base.errors import UserError
+from helpers.base.paths import Paths
+from helpers.changes import checkpoints, coverage, hooks, survey
+from helpers.changes.history import folder_of, open_history
+from helpers.changes.overview import overview
+from helpers.changes.tidy import tidy
+from tests.helpers.changes.folder import Folder
+from tests.waiting import until
+
+
+def set_options(folder, **options):
+    (folder.paths.data / "options.json").write_text(json.dumps(options))
+
+
+def packs(folder):
+    return list(folder_of(folder.paths).glob("contents.git/objects/pack/*.pack"))
+
+
+def test_a_turn_holds_only_what_changed_during_it(folder):
+    folder.write("mine.yaml", "by hand")
+    with folder.turn("Add a\nlight"):
+        folder.write("light.yaml", "1")
+        folder.checkpoint("half way")
+        folder.write("more.yaml", "1")
+    with folder.turn("Only a question"):
+        pass
+    assert [(entry.title, entry.names) for entry in folder.entries()] == [
+        ("half way", ["light.yaml"]),
+        ("Add a light", ["light.yaml", "more.yaml"]),
+        ("Changed outside a turn", ["mine.yaml"]),
+        ("start", []),
+    ]
+
+
+def test_looking_takes_no_checkpoint(folder):
+    folder.write("a.yaml", "1")
+    assert overview(folder.paths, 9).changed_now == 1
+    assert list(folder.files()) == list(folder.preview().steps) == ["a.yaml"]
+    assert list(folder.files(folder.checkpoint())) == ["a.yaml"]
+
+
+def test_a_turn_with_no_end_is_closed_by_the_next_prompt(folder):
+    checkpoints.begin_turn(folder.paths, "live", "claude", "interrupted")
+    folder.write("a.yaml", "1")
+    assert folder.entries()[0].state == "running"
+    with folder.turn("next"):
+        folder.write("b.yaml", "1")
+    second, first = folder.entries()[:2]
+    assert (first.state, first.names, first.overlaps) == ("cut off", ["a.yaml"], [])
+    assert second.names == ["b.yaml"]
+
+
+def test_an_edit_that_keeps_size_and_modification_time_is_seen(folder, monkeypatch):
+    monkeypatch.setattr(survey, "COARSEST_CLOCK_NS", 0)  # so that stat alone decides
+    folder.checkpoint()
+    file = folder.root / "automations.yaml"
+    was = file.stat()
+    until(lambda: file.write_text("{}\n") and file.stat().st_ctime_ns != was.st_ctime_ns)
+    os.utime(file, ns=(was.st_atime_ns, was.st_mtime_ns))
+    assert list(folder.files(folder.checkpoint())) == ["automations.yaml"]
+
+
+def test_the_users_repositories_neither_hide_files_nor_are_touched(folder, monkeypatch):
+    for repository in (folder.root, folder.root / "custom_components/thing"):
+        subprocess.run(["git", "init", "-q", repository], check=True)
+    folder.write(".gitignore", "*\n")
+    monkeypatch.setenv("GIT_DIR", str(folder.root / ".git"))
+    monkeypatch.setenv("GIT_OBJECT_DIRECTORY", str(folder.root / ".git/objects"))
+    original = folder.tree()
+    with folder.turn() as turn:
+        folder.write("custom_components/thing/sensor.py", "1")
+        folder.write("secrets.yaml", "a: b")
+    assert list(folder.files(turn)) == ["custom_components/thing/sensor.py", "secrets.yaml"]
+    folder.undo(turn)
+    assert folder.tree() == original
+
+
+def test_what_is_left_out_is_shown(folder):
+    left_out = [
+        *("home-assistant_v2.db", "home-assistant_v2.db-wal", "home-assistant.log.1", "www/a.JPG"),
+        *(".storage/core.restore_state", "tts/a", "media/a.txt", "x/__pycache__/a.pyc"),
+    ]
+    covered = [".storage/lovelace", "packages/media/log.yaml", "www/card.js", "x/db"]
+    for name in left_out + covered:
+        folder.write(name, "1")
+    os.mkfifo(folder.root / "pipe")
+    assert list(folder.files(folder.checkpoint())) == covered
+    shown = {group.reason: group.names for group in overview(folder.paths, 1).left_out}
+    assert shown["databases"] == left_out[:2]
+    assert shown["media"] == ["media", "www/a.JPG"]
+    assert shown["sockets and devices"] == ["pipe"]
+    assert all(map(coverage.is_left_out, left_out))
+    assert not any(map(coverage.is_left_out, covered))
+
+
+def test_changing_what_is_excluded_is_neither_a_deletion_nor_a_creation(folder):
+    folder.write("big/a.txt", "1")
+    folder.checkpoint()
+    set_options(folder, changes_exclude=["big/"])
+    assert not folder.files(folder.checkpoint())
+    set_options(folder)
+    assert not folder.files(folder.checkpoint())
+    folder.write("big/a.txt", "2")
+    assert list(folder.files(folder.checkpoint())) == ["big/a.txt"]
+
+
+def test_a_data_folder_inside_the_config_folder_is_left_out(paths):
+    folder = Folder(Paths(paths.config, paths.config / "state"))
+    folder.checkpoint()
+    assert not folder.files(folder.checkpoint())
+    assert folder_of(folder.paths).stat().st_mode & 0o077 == 0
+
+
+def test_a_huge_folder_that_is_no_home_is_refused_and_nothing_is_copied(paths):
+    folder = Folder(paths)
+    for number in range(9):
+        os.truncate(folder.write(f"videos/{number}.raw", ""), coverage.MAX_FILE_BYTES)
+    with pytest.raises(UserError, match=r"100 MiB.*'videos'.*changes_exclude"):
+        folder.checkpoint()
+    event = {"session_id": "live", "prompt": "hello"}
+    assert (
+        hooks.before_turn(paths, "codex", event) is hooks.after_turn(paths, "codex", event) is None
+    )
+    assert not packs(folder)
+
+
+def test_sessions_at_once_lose_nothing(folder):
+    def work(number):
+        with folder.turn(session=str(number)) as turn:
+            folder.write(f"{number}.txt", "1")
+        return f"{number}.txt" in folder.files(turn)
+
+    with ThreadPoolExecutor(6) as pool:
+        assert all(pool.map(work, range(6)))
+
+
+def test_history_is_bounded_in_size_and_what_is_kept_can_be_undone(folder):
+    set_options(folder, changes_keep_mib=1)
+    versions = [random.Random(seed).randbytes(300_000) for seed in range(10)]
+    for content in versions:
+        folder.write("noise", content)
+        folder.checkpoint()
+    tidy(folder.paths)
+    assert sum(pack.stat().st_size for pack in packs(folder)) < (1 << 20) + 310_000
+    kept = folder.entries()
+    assert len(kept) == 3
+    for entry in kept:
+        folder.undo(entry.id)
+    assert (folder.root / "noise").read_bytes() == versions[-4]
+
+
+def test_old_history_goes_by_itself_with_its_contents(folder):
+    folder.write("old", random.Random(1).randbytes(100_000))
+    folder.checkpoint()
+    folder.write("old", "replaced")
+    folder.checkpoint()
+    long_ago = time.time() - 31 * 86_400
+    with open_history(folder.paths) as history:
+        for entry in history.entries():
+            history.save(entry._replace(time=long_ago))
+        history.note("tidied", [long_ago, 0, 0])
+    folder.write("automations.yaml", "new")
+    recent = folder.checkpoint()
+    until(lambda: len(packs(folder)) == 1)
+    assert [entry.id for entry in folder.entries()] == [recent]
+    assert packs(folder)[0].stat().st_size < 10_000
+    assert folder.undo(recent).restored == ["automations.yaml"]
+
+
+def test_a_damaged_history_says_what_to_do(folder):
+    (folder_of(folder.paths) / "history.sqlite").write_text("garbage" * 999)
+    with pytest.raises(UserError, match="Remove that folder"):
+        folder.checkpoint()

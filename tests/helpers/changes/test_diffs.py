@@ -1,0 +1,93 @@
+import json
+import re
+
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from helpers.base.redaction import MASK, Redactor
+from helpers.changes import diffs
+from helpers.changes.masking import masked_lines
+
+LINES = st.lists(st.sampled_from(["a", "b", "", "- c", "+d", "@@ e"]), max_size=25)
+
+
+def patched(old, lines):
+    """Applies a unified diff, checking its line numbers and context."""
+    new, position = [], 0
+    for line in lines:
+        if hunk := re.fullmatch(r"@@ -(\d+),(\d+) \+\d+,\d+ @@", line):
+            start = int(hunk[1]) - (hunk[2] != "0")
+            new, position = new + old[position:start], start
+            continue
+        if line[0] != "+":
+            assert old[position] == line[1:]
+            position += 1
+        if line[0] != "-":
+            new.append(line[1:])
+    return new + old[position:]
+
+
+@settings(max_examples=200)
+@given(head=LINES, old=LINES, new=LINES, tail=LINES)
+def test_a_diff_leads_from_the_old_text_to_the_new(head, old, new, tail):
+    before, after = head + old + tail, head + new + tail
+    diff = diffs.FileDiff("a", "edited", [])
+    texts = ["".join(f"{line}\n" for line in lines).encode() for lines in (before, after)]
+    diffs.compare(diff, "a", *texts, Redactor())
+    assert patched(before, diff.lines) == after
+    assert diff.added - diff.removed == len(after) - len(before)
+
+
+@given(st.lists(st.sampled_from(["password: ", "|\n", "  ", "\n", "\r\n", "s3cret-value", "a"])))
+def test_masking_keeps_every_line_in_its_place(pieces):
+    text = "".join(pieces)
+    for name in ("secrets.yaml", "a.yaml"):
+        lines = masked_lines(name, text, Redactor([("key", "s3cret-value")]))
+        assert len(lines) == text.count("\n") + 1
+        assert "s3cret" not in "".join(lines)
+
+
+def test_no_secret_shows_not_even_one_that_is_gone(folder):
+    folder.write("secrets.yaml", "wifi: first-hidden-1\nshort: ab\n# was: hidden-2\n")
+    folder.write(
+        ".storage/core.config_entries", json.dumps({"data": {"refresh_token": "hidden-3"}})
+    )
+    with folder.turn("Replace first-hidden-1, password: hidden-4") as turn:
+        folder.write("secrets.yaml", "wifi: hidden-5\nshort: cd\nkey: |\n  hidden-6\n")
+        folder.write("notes.md", "It was first-hidden-1.\nrtsp://me:hidden-7@camera/\n")
+        folder.write(
+            "mqtt.yaml", "password: hidden-8\napi_key: !secret key\ntoken: >\n  hidden-9\n"
+        )
+        folder.write(".storage/core.config_entries", "{}")
+    folder.write("secrets.yaml", "")
+    folder.checkpoint()
+    shown = msgspec.json.encode([diffs.detail(folder.paths, turn), folder.preview(turn)]).decode()
+    assert "hidden" not in shown
+    files = folder.files(turn)
+    assert {f"-short: {MASK}", f"+short: {MASK}"} <= set(files["secrets.yaml"].lines)
+    assert "+api_key: !secret key" in files["mqtt.yaml"].lines
+
+
+@pytest.mark.parametrize(
+    ("content", "note", "lines"),
+    [
+        (b"[]\r\n", "line endings changed", []),
+        (b"[]", "last newline was removed", []),
+        (b"\0\1", "Not text", []),
+        (b"\xe4 \x1b[2J \xe2\x80\xae\n", "", ["@@ -1,1 +1,1 @@", "-[]", r"+\xe4 \x1b[2J \u202e"]),
+    ],
+)
+def test_what_cannot_be_seen_is_spelled_out(folder, content, note, lines):
+    folder.write("automations.yaml", content)
+    (file,) = folder.files().values()
+    assert note in " ".join(file.notes)
+    assert file.lines == lines
+
+
+def test_a_long_diff_says_that_it_is_cut(folder):
+    folder.write("long.txt", "line\n" * 50_000)
+    file = folder.files()["long.txt"]
+    assert (len(file.lines), file.added) == (diffs.MAX_LINES, 50_000)
+    assert "Only the first" in file.notes[0]

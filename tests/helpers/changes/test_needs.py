@@ -1,0 +1,20 @@
+import pytest
+
+from helpers.changes import needs
+from helpers.ha.yaml_text import parse
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "needed"),
+    [
+        ("script: {a: 1}", "homeassistant: {packages: {p: {script: {a: 1}}}}", set()),
+        ("automation old: [{id: a}]", "automation old: [{id: b}]", {"automation.reload"}),
+        ("sensor: [{platform: rest, a: 1}]", "sensor: [{platform: rest}]", {"rest.reload"}),
+        ("frontend: {themes: {a: 1}}", "frontend: {themes: {}}", {"frontend.reload_themes"}),
+        ("homeassistant: {}", "homeassistant: {name: A}", {"homeassistant.reload_core_config"}),
+        ("{}", "homeassistant: {auth_providers: []}", {"homeassistant.restart_for_auth"}),
+        ("timer: {a: 1}", "{}", {"timer.reload"}),
+    ],
+)
+def test_a_change_needs_only_its_own_reload(before, after, needed):
+    assert needs.between(needs.digests(parse(before)), needs.digests(parse(after))) == needed
