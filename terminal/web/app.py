@@ -13,7 +13,7 @@ from tornado.web import Application, RequestHandler
 from helpers.uploads.store import prune
 from terminal.protocol import MAX_FRAME_BYTES
 from terminal.session.transcript.recorder import Recorder
-from terminal.web import house, page, texts, uploads
+from terminal.web import desk, house, page, texts, uploads
 from terminal.web.base import Site
 from terminal.web.socket import SocketHandler
 
@@ -26,6 +26,7 @@ ROUTES: list[tuple[str, type[RequestHandler]]] = [
     ("/socket", SocketHandler),
     ("/api/state", page.StateHandler),
     ("/api/briefing", house.BriefingHandler),
+    ("/api/desk/([a-z]+)", desk.DeskHandler),
     ("/api/history", texts.HistoryHandler),
     ("/api/transcript", texts.TranscriptHandler),
     ("/api/uploads", uploads.UploadHandler),
@@ -56,6 +57,7 @@ async def run(site: Site, sockets: list[socket.socket]) -> None:
     server.add_sockets(sockets)
     jobs = [site.hub.run, Recorder(site.hub).run, lambda: _prune_daily(site)]
     jobs.append(lambda: house.map_house(site.paths))
+    jobs += [lambda: desk.monitor(site), lambda: desk.close_interrupted_turns(site)]
     tasks = [asyncio.create_task(_keep_running(job)) for job in jobs]
     await stopping.wait()
     server.stop()

@@ -3,6 +3,7 @@ import { button } from "./dom";
 const PATHS = {
   add: "M12 5v14M5 12h14",
   attach: "M4 5h16v14H4zM4 16l5-5 4 4 2-2 5 4M15.5 9h.01",
+  changes: "M4 5v5h5M4.5 10a8 8 0 1 1 0 5M12 8v4l3 2",
   close: "M6 6l12 12M18 6 6 18",
   down: "m6 9 6 6 6-6",
   keyboard: "M3 6h18v12H3zM7 10h.01M12 10h.01M17 10h.01M8 14h8",

@@ -10,6 +10,13 @@ export interface Panel {
 }
 
 export function openPanel(title: string, ...children: Child[]): Panel {
+  const panel = buildPanel(title, ...children);
+  panel.dialog.showModal();
+  return panel;
+}
+
+/** For a panel that shows itself. */
+export function buildPanel(title: string, ...children: Child[]): Panel {
   const close = () => dialog.close();
   const body = el("div", { class: "body" }, ...children);
   const heading = el("h2", { class: "grow" }, title);
@@ -22,6 +29,5 @@ export function openPanel(title: string, ...children: Child[]): Panel {
   dialog.addEventListener("close", () => dialog.remove());
   dialog.addEventListener("mousedown", (event) => event.target === dialog && close()); // its backdrop
   document.body.append(dialog);
-  dialog.showModal();
   return { dialog, body, close };
 }

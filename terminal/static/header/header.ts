@@ -2,13 +2,16 @@
 import type { App } from "../app";
 import { addStyles, byId } from "../base/dom";
 import { iconButton } from "../base/icons";
+import { complain } from "../base/notices";
 import { prefer, preferences, preferencesChanged } from "../base/preferences";
 import { watchAgent } from "./agent";
 import css from "./header.css";
 import { addMenu, type Entry } from "./menu";
 import { showTabs } from "./tabs";
 
+const loadDesk = () => import("../desk/panel");
 const PANELS: Record<string, () => Promise<{ open(app: App): unknown }>> = {
+  "Change Desk": loadDesk,
   Transcript: () => import("../transcript/panel"),
   Settings: () => import("../settings/panel"),
 };
@@ -29,6 +32,7 @@ export function buildHeader(app: App): void {
     iconButton("paste", "Paste", app.paste),
     iconButton("attach", "Attach a picture or file", () => tray.pick()),
     toggle,
+    iconButton("changes", "Change Desk", () => loadDesk().then(({ open }) => open(app), complain)),
   ];
   for (const tool of tools) tool.classList.add("wide");
   byId("tools").append(...tools);

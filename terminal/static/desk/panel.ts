@@ -1,0 +1,64 @@
+// Change Desk. Where there is room it stands beside the terminal, which stays in use.
+import type { App } from "../app";
+import { addStyles, button, el } from "../base/dom";
+import { buildPanel, type Panel } from "../base/panel";
+import { Desk } from "./desk";
+import css from "./desk.css";
+import { Health, needsAttention } from "./health";
+import { turnsView } from "./turns";
+import { VerdictCard } from "./verdict";
+
+const roomy = matchMedia("(min-width: 1000px)");
+let current: Panel | undefined;
+
+addStyles(css);
+
+/** Closes it if it is open. */
+export function open(app: App): void {
+  if (current) return current.close();
+  const panel = buildPanel("Change Desk");
+  const { dialog } = panel;
+  const life = new AbortController();
+  const desk = new Desk(app, life.signal, () => isBeside || panel.close());
+  const isBeside = roomy.matches;
+  current = panel;
+  dialog.classList.add("desk");
+  panel.body.append(...desk.banners, new VerdictCard(desk, life.signal).element, ...pages(desk));
+
+  const makeRoom = (isWanted: boolean) => {
+    document.body.classList.toggle("beside-desk", isWanted);
+    dispatchEvent(new Event("resize"));
+  };
+  dialog.addEventListener("close", () => {
+    current = undefined;
+    life.abort();
+    if (isBeside) makeRoom(false);
+  });
+  if (isBeside) {
+    dialog.show();
+    makeRoom(true);
+    dialog.addEventListener("keydown", ({ key }) => key === "Escape" && panel.close());
+    roomy.addEventListener("change", panel.close, { signal: life.signal });
+  } else dialog.showModal();
+  desk.follow();
+}
+
+function pages(desk: Desk): HTMLElement[] {
+  const turns = turnsView(desk);
+  const health = new Health(desk);
+  const show = (isHealth: boolean) => {
+    turns.hidden = isHealth;
+    health.element.hidden = !isHealth;
+    toChanges.ariaPressed = `${!isHealth}`;
+    toHealth.ariaPressed = `${isHealth}`;
+    if (isHealth) health.shown();
+  };
+  const toChanges = button("Changes", () => show(false));
+  const toHealth = button("Health", () => show(true));
+  desk.changed.listen(({ monitor }) => {
+    const count = monitor?.findings.filter(needsAttention).length;
+    toHealth.textContent = count ? `Health (${count})` : "Health";
+  });
+  show(false);
+  return [el("div", { class: "pages" }, toChanges, toHealth), turns, health.element];
+}
