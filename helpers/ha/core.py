@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 
+def is_configured() -> bool:
+    return bool(os.environ.get("HA_URL")) or has_supervisor()
+
+
 class Core:
     """Use one for each job, in a `with` block: Core drops a websocket that lies idle."""
 

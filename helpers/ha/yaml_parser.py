@@ -111,6 +111,8 @@ def _explained(error: yaml.MarkedYAMLError) -> ParseError:
     message = str(error.problem)
     if "unhashable" in message:
         message = "a mapping is used as a key; a template that starts with {{ needs quotes"
+    elif "cannot start any token" in message:
+        message = "a tab used as indentation, or an unquoted value that starts with @, ` or %"
     elif error.context and error.context_mark:
         message += f" ({error.context} from line {error.context_mark.line + 1})"
     return ParseError(message, error.problem_mark.line + 1 if error.problem_mark else 1)

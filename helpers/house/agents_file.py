@@ -58,7 +58,7 @@ def save_instructions(paths: Paths, text: str, revision: str) -> Instructions:
     with locked(paths.run / "agents-file.lock"):
         current, parts = read_instructions(paths), _read(paths)
         if revision != current.revision:
-            raise UserError(f"{NAME} has changed since you opened it. Copy your text and reopen.")
+            raise UserError(f"{NAME} has changed since you opened it. Copy your text, then revert.")
         if text != current.text:
             text = text.replace("\r\n", "\n").replace("\n", parts.newline)
             before = parts.before if text.startswith(parts.before) else ""

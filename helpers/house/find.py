@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from difflib import get_close_matches
 
 from helpers.base.errors import UserError
@@ -47,28 +47,23 @@ def find(paths: Paths, phrase: str) -> Report:
     memory, facts = _recent_memory(paths)
     notes = _matching_notes(site_memory.read_notes(paths), wanted)
     entities = memory["entities"]
-    by_word = {word: _scores(memory, word, notes) for word in wanted}
-    hits = Counter(number for scores in by_word.values() for number in scores)
-    most = max(hits.values(), default=0)
-    minor = set(memory["minor"])
-    ranked = sorted(
-        (
-            -sum(scores.get(number, 0) for scores in by_word.values())
-            * (MINOR_FACTOR if number in minor else 1),
-            len(entities[number][1]),  # the shorter name has less in it that was not asked for
-            entities[number],
-        )
-        for number, count in hits.items()
-        if count == most
-    )
+    hits, totals = [0] * len(entities), [0.0] * len(entities)
+    for word in wanted:
+        for number, score in _scores(memory, word, notes).items():
+            hits[number] += 1
+            totals[number] += score
+    for number in memory["minor"]:
+        totals[number] *= MINOR_FACTOR
+    most = max(hits, default=0)
+    ranked = [number for number, count in enumerate(hits) if most and count == most]
+    # Of two equals, the shorter name has less in it that was not asked for.
+    ranked.sort(key=lambda number: (-totals[number], len(entities[number][1])))
     if 0 < most < len(wanted):
         facts["partial"] = f"nothing matches all {len(wanted)} words; these match {most}"
     if notes:
         facts["notes"] = [line[:300] for line in list(notes)[:MAX_NOTE_LINES]]
-    rows = [
-        {**dict(zip(site_memory.COLUMNS, row, strict=True)), "score": round(-score, 1)}
-        for score, _, row in ranked
-    ]
+    columns = (*site_memory.COLUMNS, "score")
+    rows = [dict(zip(columns, (*entities[n], round(totals[n], 1)), strict=True)) for n in ranked]
     return Report(rows, facts, failed=not rows)
 
 
@@ -117,7 +112,6 @@ def _scores(memory: SiteMemory, word: str, notes: dict[str, set[str]]) -> dict[i
 
 
 def _similar_words(word: str, vocabulary: set[str]) -> dict[str, float]:
-    """From worst to best match."""
     similar = {}
     if len(word) >= 3 and not word.isdigit():
         may_be_compound = word not in vocabulary
@@ -132,4 +126,4 @@ def _similar_words(word: str, vocabulary: set[str]) -> dict[str, float]:
             candidates = [other for other in vocabulary if other[0] == word[0]]
             similar = dict.fromkeys(get_close_matches(word, candidates, cutoff=0.78), TYPO)
     similar[word] = EXACT
-    return dict(sorted(similar.items(), key=lambda pair: pair[1]))
+    return dict(sorted(similar.items(), key=lambda pair: pair[1]))  # so the best comes last

@@ -91,6 +91,12 @@ class FileStore:
                 f"Create the file, and add the line `{self._kind} ui: !include {self.where}`."
             )
         text = rewrite(self._text, self._content_with(item))
+        is_the_editors = self.where == f"{self._kind}s.yaml"
+        if is_the_editors and "!secret " in text and "!secret " not in self._text:
+            raise UserError(
+                f"One !secret in {self.where} stops Home Assistant's editor from opening any "
+                f"{self._kind}. Write this one into a package file instead."
+            )
         self._before = self._file.read_bytes()
         if self._before.removeprefix(codecs.BOM_UTF8) != self._text.encode():
             raise UserError(f"{self.where} has just been changed by someone else; try again.")

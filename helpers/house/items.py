@@ -51,7 +51,7 @@ def set_item(
         errors = schema_errors(core, kind, resolved) + ([] if allow_unknown else unknown)
         if errors:
             raise UserError(f"Nothing was saved: {' | '.join(errors)}")
-        with _trying(core, store, kind, item):
+        with _trying(core, store, kind, item_id, item):
             entity_id = entities_by_id(core, kind).get(item_id)
             if not entity_id or not _is_loaded(core, entity_id):
                 raise UserError(_why_not_loaded(core, kind, entity_id))
@@ -67,11 +67,10 @@ def delete_item(core: Core, paths: Paths, kind: Kind, name: str) -> Json:
         if store.current is None:
             raise _unknown(kind, name, entities)
         entity_id = entities.get(item_id)
-        with _trying(core, store, kind, None):
+        with _trying(core, store, kind, item_id, None):
             if entity_id and _is_loaded(core, entity_id):
                 raise UserError(f"Core still runs it: is {paths.config} its config folder?")
-        if item_id in entities_by_id(core, kind):
-            core.ws("config/entity_registry/remove", entity_id=entity_id)
+        _forget(core, kind, item_id)
     return {"id": item_id, "entity_id": entity_id, "file": store.where, "deleted": store.current}
 
 
@@ -109,7 +108,9 @@ def _editing(core: Core, paths: Paths, kind: Kind, name: str) -> Iterator[tuple[
 
 
 @contextmanager
-def _trying(core: Core, store: Store, kind: Kind, item: Json | None) -> Iterator[None]:
+def _trying(
+    core: Core, store: Store, kind: Kind, item_id: str, item: Json | None
+) -> Iterator[None]:
     """Writes and reloads, and takes it back if the body finds fault with the outcome."""
     store.write(item)
     try:
@@ -119,6 +120,8 @@ def _trying(core: Core, store: Store, kind: Kind, item: Json | None) -> Iterator
         store.restore()
         with suppress(UserError):  # the first failure is the one to report
             _reload(core, kind)
+            if store.current is None:
+                _forget(core, kind, item_id)
         failure = type(error) if isinstance(error, UnreachableError) else UserError
         raise failure(f"The change did not load, and was taken back. {error}") from error
 
@@ -127,12 +130,18 @@ def _reload(core: Core, kind: Kind) -> None:
     core.ws("call_service", domain=kind, service="reload")  # answers when it is done
 
 
+def _forget(core: Core, kind: Kind, item_id: str) -> None:
+    """Core would go on showing its entity as unavailable."""
+    if entity_id := entities_by_id(core, kind).get(item_id):
+        core.ws("config/entity_registry/remove", entity_id=entity_id)
+
+
 def _prepared(kind: Kind, item_id: str, item: Json) -> Json:
     encoded = encode(item)
     if len(encoded) > MAX_ITEM_BYTES or _depth(item) > 50:
         raise UserError(f"A {kind} may have at most 1 MiB, nested at most 50 deep.")
     if MASK.encode() in encoded:
-        raise UserError(f"Saving {MASK} would destroy the value behind it; write '!secret name'.")
+        raise UserError(f"Saving {MASK} would destroy the value behind it; edit the file.")
     if kind == "script":
         if not SCRIPT_ID.fullmatch(item_id):
             raise UserError(f"{item_id!r} cannot be a script's id; use one like good_night.")

@@ -58,11 +58,9 @@ def validate_file(core: Core, config: Path, file: Path, section: str) -> Report:
     value = Loader(config).load_strictly(file.resolve())
     if not value:
         raise UserError(f"{file} is empty.")
-    is_whole = isinstance(value, dict) and (
-        f"{section}s" in value or (section in value and not isinstance(value[section], str))
-    )
-    if is_whole and not isinstance(value.get(section), str):  # `condition: and` has conditions too
-        value = _parts(value)[f"{section}s"]
+    # One trigger, condition or action names its kind under the section's own key.
+    if isinstance(value, dict) and not isinstance(value.get(section), str):
+        value = value.get(f"{section}s", value.get(section, value))
     errors, warnings = unknown_names(Known.from_core(core), value)
     errors = [*core.validate(**{f"{section}s": value}).values(), *errors]
     facts = {"valid": not errors, "errors": errors, "warnings": warnings}

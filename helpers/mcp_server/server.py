@@ -30,8 +30,21 @@ LIMIT = inspect.Parameter(
 )
 
 
-def build_server(paths: Paths) -> MCPServer[Any]:
-    server: MCPServer[Any] = MCPServer(
+class StrictServer(MCPServer[Any]):
+    """The SDK drops unknown arguments: a misnamed `weekdays` would schedule every day."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := arguments.keys() - known):
+                raise ToolError(f"{name} has no {min(unknown)}; it takes {', '.join(known)}.")
+        return await super().call_tool(name, arguments, *args, **kwargs)
+
+
+def build_server(paths: Paths) -> StrictServer:
+    server = StrictServer(
         "agent-terminal",
         instructions=INSTRUCTIONS,
         version=version("agent-terminal"),

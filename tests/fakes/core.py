@@ -100,8 +100,12 @@ class RealCore:
         for path in packages:
             path.unlink()
         if self._write_files() or packages:
-            for domain in ("automation", "scene", "script"):
-                self.client().post(f"/api/services/{domain}/reload")
+            with self.client() as core:
+                for domain in ("automation", "scene", "script"):
+                    core.post(f"/api/services/{domain}/reload")
+                for state in core.states():
+                    if state["attributes"].get("restored"):  # all that is left of a removed one
+                        core.ws("config/entity_registry/remove", entity_id=state["entity_id"])
 
     def _write_files(self):
         changed = False

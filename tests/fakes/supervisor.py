@@ -37,6 +37,7 @@ class StandInSupervisor:
         self.answers = dict(ANSWERS)  # by path, for GET
         self.requests = []  # (method, path, JSON body) of all but the Core proxy
         self.core_is_down = False
+        self.turned_away = 0  # REST requests that found it so
         self.on_restart = lambda: None
         sockets = bind_sockets(0, "127.0.0.1")
         self.url = f"http://127.0.0.1:{sockets[0].getsockname()[1]}"
@@ -140,6 +141,7 @@ class CoreProxy(Handler):
         if self.request.path == "/core/api/error_log":  # a supervised Core writes no log file
             self.plain(404, "404: Not Found")
         if self.supervisor.core_is_down:
+            self.supervisor.turned_away += 1
             self.plain(502, "502: Bad Gateway")
         passed = ("Accept", "Content-Type", "Mcp-Session-Id", "Mcp-Protocol-Version")
         headers = {name: value for name, value in self.request.headers.items() if name in passed}

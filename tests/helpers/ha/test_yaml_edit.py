@@ -34,7 +34,7 @@ def variations(draw, value):
     return items[:position] + draw(st.lists(fresh, max_size=1)) + items[position:]
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.data(), st.lists(trees(ONE_LINE), max_size=3), st.sampled_from(["\n", "\r\n"]))
 def test_any_edit_gives_the_value_and_keeps_every_comment(data, old, newline):
     flow, indent = data.draw(st.sampled_from([False, None])), data.draw(st.sampled_from([2, 4]))

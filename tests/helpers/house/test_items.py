@@ -85,6 +85,7 @@ def test_an_edit_in_a_package_changes_only_what_differs(core, house, paths):
         ("automation", {"id": "other"}, "leave it out"),
         ("automation", {"alias": "[masked-secret]"}, "would destroy"),
         ("automation", {"alias": "!secret gone"}, "no secrets.yaml defines it"),
+        ("automation", {"alias": "!secret door_code"}, "stops Home Assistant's editor"),
         ("automation", {"alias": "x" * (1 << 20)}, "at most 1 MiB"),
         ("automation", {"use_blueprint": {"path": "gone.yaml"}}, "use_blueprint: "),
         ("script", {"sequence": [{"action": "light.turnon"}]}, "did you mean light.turn_on"),
@@ -122,10 +123,12 @@ def test_what_does_not_load_is_taken_back(core, house):
     assert get_state(core, entity_id)["state"] == "on"
 
 
-def test_a_new_item_that_does_not_load_leaves_no_entity(core, house):
+@pytest.mark.parametrize("kind", ["automation", "script"])
+def test_a_new_item_that_does_not_load_leaves_no_entity(core, house, kind):
+    before = {state["entity_id"] for state in core.states() if kind in state["entity_id"]}
     with pytest.raises(UserError, match="taken back"):
-        set_item(core, house, "script", "stillborn", {**ITEMS["script"], "colour": "red"})
-    assert state_or_none(core, "script.stillborn") is None
+        set_item(core, house, kind, "never_loads", {**ITEMS[kind], "colour": "red"})
+    assert {state["entity_id"] for state in core.states() if kind in state["entity_id"]} == before
 
 
 def test_a_copy_of_the_folder_is_not_mistaken_for_cores(core, house, tmp_path):

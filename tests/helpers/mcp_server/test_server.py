@@ -93,6 +93,8 @@ def test_failures_are_one_masked_line(house, core, monkeypatch):
     refusal = error_of(house, "set_script", id="a", config=config)
     assert "[masked-secret]" in refusal
     assert "4711" not in refusal
+    times = {"entity_id": "light.bed_light", "on_time": "7:00", "off_time": "8:00"}
+    assert "has no days" in error_of(house, "schedule_entity", **times, days=["mon"])
     demo = core.ws("config/entity_registry/get", entity_id="light.bed_light")["device_id"]
     assert "does not support device removal" in error_of(house, "remove_device", device_id=demo)
     monkeypatch.setenv("HA_TOKEN", "wrong")
