@@ -10,6 +10,7 @@ from tornado.netutil import bind_sockets
 from helpers.base.errors import UserError
 from helpers.base.options import Options, load_options
 from helpers.base.paths import Paths
+from helpers.house.agents_file import install_block
 from terminal.cli.instance import only_server
 from terminal.session.hub import Hub
 from terminal.session.launch import choose_agent
@@ -49,6 +50,10 @@ def _open_session(paths: Paths, agent: str | None, command: str | None) -> Hub:
         options = load_options(paths)
     except UserError as error:  # the terminal is where the user would mend it
         options, problems["options"] = Options(), f"{error}. The defaults are in use."
+    try:
+        install_block(paths)  # before the agent starts and reads it
+    except (UserError, OSError) as error:
+        log.warning("The agent's briefing was not installed: %s", error)
     chosen = choose_agent(paths, agent or options.agent, command)
     hub = Hub(Tmux(paths), options)
     if hub.state.agent.name != chosen:

@@ -1,11 +1,12 @@
 import type { App } from "../app";
 import { addStyles, el } from "../base/dom";
 import { openPanel, type Panel } from "../base/panel";
+import { briefingSection } from "./briefing";
 import { deviceSection } from "./device";
 import css from "./settings.css";
 
 /** Each builds one <section>, which may go on to fill itself. */
-const SECTIONS: ((app: App, panel: Panel) => HTMLElement)[] = [deviceSection];
+const SECTIONS: ((app: App, panel: Panel) => HTMLElement)[] = [deviceSection, briefingSection];
 
 addStyles(css);
 

@@ -1,0 +1,46 @@
+"""The server's part in briefing the agent: the AGENTS.md editor, and the map made at start."""
+
+import asyncio
+import os
+
+import msgspec
+
+from helpers.base.paths import Paths, own_module
+from helpers.ha.core import is_configured
+from helpers.house.agents_file import read_instructions, save_instructions
+from terminal.web.base import Handler
+
+
+class Edit(msgspec.Struct):
+    text: str
+    revision: str
+
+
+class BriefingHandler(Handler):
+    async def get(self) -> None:
+        opened = await asyncio.to_thread(read_instructions, self.site.paths)
+        await self.reply(opened._asdict())
+
+    async def post(self) -> None:
+        edit = self.body(Edit)
+        saved = await asyncio.to_thread(
+            save_instructions, self.site.paths, edit.text, edit.revision
+        )
+        await self.reply(saved._asdict())
+
+
+async def map_house(paths: Paths) -> None:
+    """In a process of its own: a large house takes more memory than the whole server."""
+    if not is_configured():
+        return
+    process = await asyncio.create_subprocess_exec(
+        *own_module("helpers.house.first_look"),
+        env={**os.environ, **paths.environment()},
+        stdin=asyncio.subprocess.DEVNULL,
+        stdout=asyncio.subprocess.DEVNULL,
+    )
+    try:
+        await process.wait()
+    finally:
+        if process.returncode is None:  # still waiting for Core when the server stops
+            process.terminate()

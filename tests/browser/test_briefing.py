@@ -1,0 +1,32 @@
+from playwright.sync_api import expect
+
+from tests.browser.tab import PHONE
+
+
+def test_the_users_instructions_are_edited_in_settings(app, visit):
+    (app.config / "configuration.yaml").touch()
+    file = app.config / "AGENTS.md"
+    file.write_text("Speak German.\n")
+    app.run()
+    block = file.read_text().removesuffix("Speak German.\n")
+    assert "agent-terminal briefing" in block
+
+    tab = visit(PHONE)
+    tab.menu("Settings")
+    editor = tab.frame.get_by_role("textbox", name="Your instructions")
+    outcome = tab.frame.locator(".briefing").get_by_role("status")
+    expect(editor).to_have_value("Speak German.\n")
+    editor.fill("Sprich <b>Küchendeutsch</b>.")
+    tab.page.keyboard.press("Escape")
+    tab.menu("Settings")
+    tab.button("Save").click()
+    expect(outcome).to_contain_text("Saved")
+    assert file.read_text() == f"{block}Sprich <b>Küchendeutsch</b>."
+
+    file.write_text(f"{block}The agent's edit.")
+    editor.fill("Mine.")
+    tab.button("Save").click()
+    expect(outcome).to_contain_text("has changed")
+    expect(editor).to_have_value("Mine.")
+    tab.button("Revert").click()
+    expect(editor).to_have_value("The agent's edit.")
