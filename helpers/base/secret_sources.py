@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path, PurePath
 
 from helpers.base.files import write_atomic
@@ -24,8 +25,9 @@ SKIPPED_FOLDERS = {"custom_components", "deps", "media", "node_modules", "tts", 
 SKIPPED_STORES = re.compile(
     r"core\.(\w+_registry|restore_state)|trace\.|lovelace|hacs\.(data|repos)"
 )
+MAX_FOLDERS_ELSEWHERE = 2_000  # a folder that is no configuration may be a whole disk
 MAX_STORE_BYTES = 16 << 20
-PAIR_ON_A_LINE = re.compile(r"""^[ \t]*([\w.-]+):[ \t]+["']?(.*?)["']?(?:[ \t]+#.*)?\r?$""", re.M)
+PAIR_ON_A_LINE = re.compile(r"""^[ \t]*([\w.-]+):[ \t]+(["']?)(.*?)\2(?:[ \t]+#.*|\s*)$""", re.M)
 
 
 def find_secrets(paths: Paths) -> list[Secret]:
@@ -49,7 +51,8 @@ def find_secrets(paths: Paths) -> list[Secret]:
 
 
 def _source_files(config: Path) -> Iterator[Path]:
-    for folder, folders, names in os.walk(config):
+    most = None if (config / "configuration.yaml").exists() else MAX_FOLDERS_ELSEWHERE
+    for folder, folders, names in islice(os.walk(config), most):
         folders[:] = [name for name in folders if name[0] != "." and name not in SKIPPED_FOLDERS]
         yield from (Path(folder, name) for name in names if name in SECRET_FILES)
     yield from (path for path in config.glob(".storage/*") if not SKIPPED_STORES.match(path.name))
@@ -76,7 +79,7 @@ def _in_yaml(text: str) -> list[Secret]:
     import yaml
 
     # The lines count too: they hold values as written, and a file that is half edited.
-    as_written = PAIR_ON_A_LINE.findall(text)
+    as_written = [(name, value) for name, _, value in PAIR_ON_A_LINE.findall(text)]
     try:
         return [*_leaves("", yaml.load(text, yaml.BaseLoader)), *as_written]
     except (yaml.YAMLError, RecursionError):

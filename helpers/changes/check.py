@@ -52,6 +52,7 @@ class Subject(NamedTuple):
 class Evidence(NamedTuple):
     problems: list[Problem]
     former: list[Problem]
+    missed: list[Problem]  # those of them that came with changes that were never checked
     by_core: list[Problem]
     unchecked: str
     before: Digests
@@ -73,7 +74,9 @@ def check(paths: Paths, wanted: int | None = None) -> Verdict:
         now = Configuration(paths.config)
         if not before.main.exists() and not now.main.exists():
             raise UserError(f"{paths.config} has no configuration.yaml, so there is no check.")
-        evidence = _gather(before, now)  # with the history free, since Core may be slow
+        evidence = _gather(
+            last_checked, before, now
+        )  # with the history free, since Core may be slow
         origin = last_checked.digests
     with open_history(paths) as history:
         memory = recall(history)
@@ -108,18 +111,20 @@ def _subject(present: Present, wanted: int | None) -> Subject:
     return Subject(entry, changes, unchecked, step, digest_of(present))
 
 
-def _gather(before: Configuration, now: Configuration) -> Evidence:
+def _gather(last_checked: Configuration, before: Configuration, now: Configuration) -> Evidence:
     validated: Validated = {}  # so that Core is asked once about an item that has not changed
+    states = {last_checked, before, now}
     with ExitStack() as stack:
         try:
             core = stack.enter_context(Core.from_environment())
             if core.config()["state"] != "RUNNING":
                 raise UnreachableError("Home Assistant is still starting.")
-            problems, former = now.problems(core, validated), before.problems(core, validated)
+            found = {state: state.problems(core, validated) for state in states}
             by_core, unchecked = cores_problems(core), ""
         except (UnreachableError, RefusedError) as error:
-            problems, former, by_core = now.problems(None, {}), before.problems(None, {}), []
+            found, by_core = {state: state.problems(None, {}) for state in states}, []
             unchecked = f"Automations, scripts and entity names were not checked. {error}"
+    problems = found[now]
     if unchecked and has_supervisor() and now.digests is not None:
         try:
             by_core = supervisors_problems()
@@ -129,7 +134,12 @@ def _gather(before: Configuration, now: Configuration) -> Evidence:
         by_core = [p for p in by_core if not p.message.startswith(("Error loading", "File "))]
     known = {(problem.file, problem.line, gist(problem)) for problem in problems}
     problems += [p for p in now.orphaned_since(before) if (p.file, p.line, gist(p)) not in known]
-    return Evidence(problems, former, by_core, unchecked, before.digests, now.digests)
+    missed = []
+    if last_checked is not before and last_checked.digests is not None:
+        missed = [one for one, is_new in judge(found[before], found[last_checked]) if is_new]
+    return Evidence(
+        problems, found[before], missed, by_core, unchecked, before.digests, now.digests
+    )
 
 
 def _needed(changes: list[Change], origin: Digests, now: Digests, memory: Memory) -> set[str]:
@@ -159,6 +169,8 @@ def _learn(
     memory.verdict, memory.step = verdict, subject.step
     loaded = (evidence.now, evidence.before, memory.loadable)
     memory.loadable = next((digests for digests in loaded if digests is not None), None)
+    if subject.digest != memory.applied:
+        memory.introduced.update(map(key_of, evidence.missed))
     former = [key for key in map(key_of, evidence.former) if key not in memory.introduced]
     memory.standing = list(dict.fromkeys([*former, *memory.standing]))[:MAX_STANDING]
     if not evidence.unchecked and evidence.now is not None:  # else some problems are hidden
@@ -175,9 +187,12 @@ def _judged(subject: Subject, evidence: Evidence, memory: Memory, needed: set[st
     if not entry:
         return [(problem, False) for problem in (*evidence.problems, *evidence.by_core)]
     judged = judge(evidence.problems, evidence.former)
-    if evidence.before is None or entry.kind == "undo":  # old problems come back into view
-        standing = set(memory.standing)
-        judged = [(one, is_new and key_of(one) not in standing) for one, is_new in judged]
+    standing = set(memory.standing)
+    for place, (problem, _) in enumerate(judged):
+        # A syntax error had hidden it, or an undo has brought back something harmless.
+        is_back = entry.kind == "undo" and problem.kind in TOLERATED_WHEN_OLD
+        if (evidence.before is None or is_back) and key_of(problem) in standing:
+            judged[place] = problem, False
     touched, configured = needs.integrations(needed), needs.integrations(evidence.now or ())
     for complaint in evidence.by_core:
         was_said = memory.core_said.get(key_of(complaint), subject.step + 1) <= entry.start

@@ -11,7 +11,7 @@ from helpers.base.paths import Paths
 from helpers.base.redaction import Redactor
 from helpers.changes.history import Entry, Kind, open_history
 from helpers.changes.masking import masked_lines, one_line, redactor_for
-from helpers.changes.present import Present
+from helpers.changes.present import STORAGE, Present, is_routine
 from helpers.changes.undo_plan import Plan
 from helpers.changes.versions import Change, Version
 
@@ -35,6 +35,7 @@ class Summary(Struct):
     id: int
     kind: Kind
     title: str
+    is_routine: bool
     time: float  # 0 for the changes that no checkpoint has yet
     agent: str
     state: Literal["done", "running", "cut off"]
@@ -69,12 +70,14 @@ class UndoPreview(Struct):
 
 def summarise(present: Present, entry: Entry, redactor: Redactor) -> Summary:
     changes = worth_listing(present.changes(entry))
+    routine = is_routine(entry, changes)
     is_over = entry.stop is not None or entry.kind == "pending"
     was_killed = entry.kind == "undo" and not is_over
     return Summary(
         entry.id,
         entry.kind,
-        title(entry, redactor),
+        "Saved by Home Assistant" if routine else title(entry, redactor),
+        routine,
         entry.time,
         entry.agent,
         "cut off" if entry.cut_off or was_killed else "done" if is_over else "running",
@@ -113,11 +116,11 @@ def preview(present: Present, plan: Plan) -> UndoPreview:
 
 
 def worth_listing(changes: list[Change]) -> list[Change]:
-    """A folder that came or went with its files goes without saying."""
+    """A folder that came or went with its files goes without saying. Core's files go last."""
     parents = {change.path.rpartition("/")[0] for change in changes}
     return [
         change
-        for change in changes
+        for change in sorted(changes, key=lambda change: change.path.startswith(STORAGE))
         if not (change.is_folder and change.kind != "edited" and change.path in parents)
     ]
 

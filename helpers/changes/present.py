@@ -15,6 +15,12 @@ class NothingChangedError(UserError):
     """There is no latest change."""
 
 
+def is_routine(entry: Entry, changes: list[Change]) -> bool:
+    """Core saving its own state, as it does all day."""
+    in_storage = all(f"{change.path}/".startswith(STORAGE) for change in changes)
+    return bool(changes) and in_storage and entry.kind in ("outside", "pending")
+
+
 class Present:
     def __init__(self, history: History) -> None:
         self.history, self.paths = history, history.paths
@@ -49,8 +55,7 @@ class Present:
         cores_own = None
         for entry in self.entries:
             changes = self.changes(entry)
-            in_storage = all(f"{change.path}/".startswith(STORAGE) for change in changes)
-            if changes and in_storage and entry.kind in ("outside", "pending"):
+            if is_routine(entry, changes):
                 cores_own = cores_own or entry
             elif changes:
                 return entry

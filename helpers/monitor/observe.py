@@ -11,6 +11,7 @@ from helpers.base.redaction import Redactor
 from helpers.changes.diffs import title
 from helpers.changes.history import open_history
 from helpers.changes.masking import one_line, redactor_for
+from helpers.changes.present import is_routine
 from helpers.ha.core import Core
 from helpers.ha.errors import BadTokenError
 from helpers.monitor import sources
@@ -110,8 +111,7 @@ def _name_causes(paths: Paths, findings: list[Finding]) -> None:
         changes = [
             entry
             for entry in history.entries()
-            if any(not c.path.startswith(".storage") for c in history.log(entry.start, entry.stop))
-            or (entry.kind == "turn" and any(history.log(entry.start, entry.stop)))
+            if (made := history.changes(entry.start, entry.stop)) and not is_routine(entry, made)
         ]
         for finding in findings:
             if before := next((entry for entry in changes if entry.time <= finding.since), None):

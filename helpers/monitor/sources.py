@@ -17,8 +17,10 @@ QUIET_S = 3_600  # Core lists a log entry until it restarts; one this old has st
 MAX_TEXT = 4_000  # read of one message
 # What differs between two reports of one trouble: ids, addresses, counts and times.
 VARYING = re.compile(r"\b(?:0x)?[0-9a-f]{2}(?:[:-]?[0-9a-f]{2}){3,}\b|\b[0-9A-Z]{26}\b|\d+", re.I)
-# Loggers that speak only of a request that was refused, such as the ones that our check tries.
+# It speaks only of requests that were refused, and whoever asked has been told.
 CALLERS_FAULT = "homeassistant.components.websocket_api.http.connection"
+# Core logs this on a mere check too. While it is true, a repair says the same.
+ALSO_A_REPAIR = re.compile(r"^(Automation|Script|Unnamed \w+)\b.* and has been disabled", re.S)
 
 Facts = dict[str, str]
 
@@ -52,7 +54,7 @@ def read_logs(core: Core, facts: Facts) -> Iterator[Finding]:
             cause = str(entry["exception"]).strip().rpartition("\n")[2][:MAX_TEXT]
             messages = [message[:MAX_TEXT] for message in entry["message"]]
             # One line of code may speak of several things: a lamp now, a lock next.
-            for message in messages:
+            for message in filter(lambda text: not ALSO_A_REPAIR.search(text), messages):
                 text = f"{entry['name']} {message} {cause}"
                 detail = f"{entry['level']} from {entry['name']}. {cause}".strip()
                 verdict, since = triage.of_message(text), entry["first_occurred"]

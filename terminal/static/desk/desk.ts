@@ -3,7 +3,6 @@ import type { App } from "../app";
 import { address, request } from "../base/api";
 import { button, type Child, el, fill, randomId } from "../base/dom";
 import { iconButton } from "../base/icons";
-import { Signal } from "../base/signal";
 import type { DeskState, Replies } from "./types";
 
 const RETRY_MS = 3000;
@@ -21,9 +20,10 @@ export async function call<Name extends keyof Replies>(
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : `${error}`);
 
 export class Desk {
-  readonly changed = new Signal<DeskState>();
   readonly news = el("div", { class: "news", role: "status" });
   private readonly trouble = el("p", { class: "card warn", role: "status", hidden: "" });
+  // Not a Signal: sharing that class would split it off, and add a request to the first load.
+  private readonly views: ((state: DeskState) => void)[] = [];
   private limit = PAGE;
   private waiting = new AbortController();
 
@@ -42,6 +42,10 @@ export class Desk {
     return [this.trouble, this.news];
   }
 
+  onState(view: (state: DeskState) => void): void {
+    this.views.push(view);
+  }
+
   async follow(): Promise<void> {
     this.waiting.abort();
     this.waiting = new AbortController();
@@ -51,7 +55,7 @@ export class Desk {
       try {
         const state = await call(seen ? "wait" : "state", { seen, limit: this.limit }, signal);
         this.trouble.hidden = true;
-        if (state.token !== seen) this.changed.emit(state);
+        if (state.token !== seen) for (const view of this.views) view(state);
         seen = state.token;
       } catch (error) {
         if (signal.aborted) return;

@@ -25,7 +25,7 @@ export class Health {
     const head = el("div", { class: "row" }, this.time, refresh);
     this.element = el("div", { class: "stack" }, head, this.facts, this.findings, this.logFold);
     this.logFold.addEventListener("toggle", () => this.loadLog());
-    desk.changed.listen(({ monitor }) => this.draw(monitor));
+    desk.onState(({ monitor }) => this.draw(monitor));
   }
 
   /** The costly questions wait until someone looks. */

@@ -55,7 +55,7 @@ function pages(desk: Desk): HTMLElement[] {
   };
   const toChanges = button("Changes", () => show(false));
   const toHealth = button("Health", () => show(true));
-  desk.changed.listen(({ monitor }) => {
+  desk.onState(({ monitor }) => {
     const count = monitor?.findings.filter(needsAttention).length;
     toHealth.textContent = count ? `Health (${count})` : "Health";
   });

@@ -15,7 +15,7 @@ export function turnsView(desk: Desk): HTMLElement {
   const foot = el("div", { class: "stack" });
   let rows = new Map<number, Row>();
 
-  desk.changed.listen(({ changes, problem }) => {
+  desk.onState(({ changes, problem }) => {
     checkpoint.hidden = !changes;
     count.textContent = changes ? liveCount(changes) : problem;
     if (!changes) return;
@@ -23,7 +23,11 @@ export function turnsView(desk: Desk): HTMLElement {
     rows = new Map(changes.entries.map(({ id }) => [id, rows.get(id) ?? new Row(desk)]));
     for (const entry of changes.entries) rows.get(entry.id)?.show(entry);
     const elements = [...rows.values()].map((row) => row.element);
-    if (isFirst && elements[0] && changes.entries[0]?.count) elements[0].open = true;
+    const { entries } = changes;
+    const latest =
+      entries.find(({ kind }) => kind === "turn") ?? entries.find(({ count }) => count);
+    const row = latest && !latest.is_routine && rows.get(latest.id);
+    if (isFirst && row) row.element.open = true;
     redraw(turns, [...rows.keys()], () => elements);
     redraw(foot, [!rows.size, changes.older, changes.covered, changes.left_out], () => [
       !rows.size &&
@@ -72,7 +76,7 @@ class Row {
       el(
         "span",
         { class: "grow" },
-        el("span", { class: "headline" }, entry.title),
+        el("span", { class: entry.is_routine ? "muted" : "headline" }, entry.title),
         el("span", { class: "muted" }, facts.filter(Boolean).join(" · ")),
       ),
       entry.state !== "done" && tag(entry.state, entry.state === "running" ? "accent" : "warn"),

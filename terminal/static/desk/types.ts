@@ -4,6 +4,7 @@ export interface Summary {
   id: number;
   kind: "turn" | "manual" | "outside" | "undo" | "pending";
   title: string;
+  is_routine: boolean;
   time: number;
   agent: string;
   state: "done" | "running" | "cut off";

@@ -28,7 +28,7 @@ export class VerdictCard {
     closed: AbortSignal,
   ) {
     closed.addEventListener("abort", () => clearTimeout(this.timer));
-    desk.changed.listen(({ changes }) => {
+    desk.onState(({ changes }) => {
       const isNew = changes?.verdict?.time !== this.overview?.verdict?.time;
       this.overview = changes;
       clearTimeout(this.timer);
@@ -74,7 +74,7 @@ export class VerdictCard {
         "div",
         { class: "row" },
         el("h3", { class: "grow", "aria-live": "polite" }, waiting ? "Checking…" : headline),
-        verdict && el("span", { class: "muted" }, when(verdict.time)),
+        verdict && el("span", { class: "muted time" }, when(verdict.time)),
         this.desk.action(verdict ? "Check again" : "Check now", () => this.check()),
       ),
       failure && el("p", { class: "bad" }, failure),

@@ -183,3 +183,16 @@ def test_a_dashboard_is_restored_through_core_and_other_stores_are_refused(home,
     assert home.read(store) == original
     core.ws("lovelace/dashboards/delete", dashboard_id=board["id"])
     (home.root / ".storage/desk_test").unlink()
+
+
+def test_a_fault_is_not_reloaded_by_way_of_a_redo_or_a_later_change(home):
+    home.write("automations.yaml", GOOD.replace("trigger: event", "trigger: evnt"))
+    broken = home.checkpoint()
+    home.write("scenes.yaml", "[]")
+    with pytest.raises(UserError, match="Nothing was reloaded"):
+        apply.reload(home.paths)
+    undone = home.undo(broken)
+    assert check(home.paths).status == check(home.paths).status == "passed"
+    home.undo(undone.id)
+    with pytest.raises(UserError, match="Nothing was reloaded"):
+        apply.reload(home.paths)

@@ -1,0 +1,131 @@
+"""Times checkpoints, the check and the monitor: script/isolated python -m bench.changes"""
+
+import json
+import os
+import random
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from bench.house import write_packages
+from helpers.base.paths import Paths, own_module
+from helpers.changes.survey import COARSEST_CLOCK_NS
+from tests.fakes.core import RealCore
+
+Row = tuple[str, float, int | None]  # what, milliseconds, target
+FILES, ENTITIES, PACKAGES = 5_000, 10_000, 500
+FILES_PER_FOLDER = 20
+DATABASE_BYTES = 2 << 30
+# Quicker than an integration with real entities, and the same to whoever reads /api/states.
+CROWD = """\
+async def async_setup(hass, config):
+    async def grow(call):
+        for n in range(call.data["count"]):
+            state = "unavailable" if n % 10 == 0 else "21.5"
+            attributes = {"friendly_name": f"Room {n} temperature", "unit_of_measurement": "°C",
+                          "device_class": "temperature", "state_class": "measurement"}
+            hass.states.async_set(f"sensor.room_{n}_temperature", state, attributes)
+    hass.services.async_register("crowd", "grow", grow)
+    return True
+"""
+CROWDED_HOME = {
+    "custom_components/crowd/__init__.py": CROWD,
+    "custom_components/crowd/manifest.json": '{"domain": "crowd", "name": "C", "version": "1"}',
+    "packages/crowd.yaml": "crowd:\n",
+    "configuration.yaml": "homeassistant:\n  packages: !include_dir_named packages\n"
+    "api:\nwebsocket_api:\nconfig:\nsystem_log:\ndemo:\n",
+}
+
+
+def timed(paths: Paths, command: list[str], stdin: object = None, **variables: str) -> float:
+    environment = {**os.environ, **paths.environment(), **variables}
+    content, start = json.dumps(stdin).encode(), time.perf_counter()
+    subprocess.run(command, env=environment, input=content, stdout=subprocess.DEVNULL, check=True)
+    return (time.perf_counter() - start) * 1_000
+
+
+def median(measure: Callable[[], float], runs: int) -> float:
+    return statistics.median(measure() for _ in range(runs))
+
+
+def fill(config: Path, count: int) -> None:
+    """Source files of 4 kB, as custom components make up most of a large config folder."""
+    noise = random.Random(1)
+    files = [config / f"custom_components/c{n // FILES_PER_FOLDER}/f{n}.py" for n in range(count)]
+    for file in files:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(noise.randbytes(2_000).hex())
+    with (config / "home-assistant_v2.db").open("wb") as database:
+        os.posix_fallocate(database.fileno(), 0, DATABASE_BYTES)
+    (config / "configuration.yaml").write_text("default_config:\n")
+    os.sync()
+    time.sleep(COARSEST_CLOCK_NS / 1e9)  # younger files are read again at each checkpoint
+
+
+def checkpoints(scratch: Path, count: int) -> Iterator[Row]:
+    paths = Paths(scratch / "config", scratch / "data")
+    fill(paths.config, count)
+    target = 150 if count == FILES else None
+
+    def hook(name: str) -> float:
+        event = {"hook_event_name": name, "session_id": "bench", "prompt": "Edit three files"}
+        return timed(paths, [*own_module("terminal.hook"), "codex"], event)
+
+    def changes(*arguments: str) -> float:
+        return timed(paths, ["agent-terminal", "changes", *arguments])
+
+    yield f"{count:,} files: the first checkpoint", changes("checkpoint"), None
+    turns = []
+    for turn in range(21 if target else 5):
+        before, bare = hook("UserPromptSubmit"), hook("PostToolUse")
+        for number in range(3):
+            (paths.config / f"note{number}.md").write_text(f"turn {turn}\n" * 100)
+        turns.append((bare, before - bare, hook("Stop") - bare))
+    bare, before, after = map(statistics.median, zip(*turns, strict=True))
+    yield f"{count:,} files: a hook with no checkpoint, as on a tool call", bare, 50
+    yield f"{count:,} files: added by the checkpoint before a turn", before, target
+    yield f"{count:,} files: added by the one after it, with 3 files changed", after, target
+    yield f"{count:,} files: `changes list`", median(lambda: changes("list"), 5), None
+    yield f"{count:,} files: `changes undo`", median(lambda: changes("undo", "--yes"), 5), None
+
+
+def with_core(scratch: Path) -> Iterator[Row]:
+    with RealCore(scratch / "config", CROWDED_HOME) as core:
+        paths = Paths(core.config, scratch / "data")
+
+        def run(*command: str) -> float:
+            return median(lambda: timed(paths, [*command], **core.environment()), 3)
+
+        source = write_packages(scratch / "packages", PACKAGES) / "packages"
+        for count in (PACKAGES // 10, PACKAGES):
+            for name in (f"p{number}.yaml" for number in range(count)):
+                (paths.config / "packages" / name).write_bytes((source / name).read_bytes())
+            run("agent-terminal", "changes", "checkpoint")
+            edited = paths.config / "packages/p0.yaml"
+            edited.write_text(edited.read_text().replace(": 40", ": 50"))
+            label = f"`changes check`, {count} YAML files with {count * 3:,} automations"
+            yield label, run("agent-terminal", "changes", "check"), None
+        for count in (ENTITIES, ENTITIES * 10):
+            core.client().post("/api/services/crowd/grow", {"count": count}, slow=True)
+            label = f"`ha-monitor once`, {count:,} entities, a tenth unavailable"
+            yield label, run("ha-monitor", "once"), 2_000 if count == ENTITIES else None
+
+
+def main() -> None:
+    print("| What | Median, ms | Target, ms |\n|---|---|---|")
+    parts: list[Callable[[Path], Iterator[Row]]] = [
+        lambda scratch: checkpoints(scratch, FILES),
+        lambda scratch: checkpoints(scratch, FILES * 10),
+        with_core,
+    ]
+    for part in parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            for label, taken, target in part(Path(scratch)):
+                print(f"| {label} | {taken:,.0f} | {f'{target:,}' if target else ''} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
