@@ -69,7 +69,8 @@ class App:
 
     def kill(self):
         self.process.kill()
-        self.process.communicate()
+        self.process.wait()
+        self.process.stdout.close()
 
     def close(self):
         """Ends the server, tmux, and whatever the panes started."""

@@ -59,10 +59,11 @@ class Adapter(ABC):
         """The UserPromptSubmit reply that shows `reason` and keeps the prompt from the model."""
         return {"decision": "block", "reason": reason}
 
-    def composer_start(self, screen: list[str], cursor_row: int) -> str:
-        """The first line of what stands in the composer."""
-        lines = (line for line in screen[cursor_row::-1] if line.startswith(self.prompt_sign))
-        return next(lines, "").removeprefix(self.prompt_sign).strip()
+    def composer_text(self, screen: list[str], cursor_row: int) -> str:
+        """What stands in the composer, down to the cursor's row."""
+        above = "\n" + "\n".join(screen[: cursor_row + 1])
+        _, found, text = above.rpartition(f"\n{self.prompt_sign}")
+        return text.strip() if found else "".join(screen[cursor_row : cursor_row + 1])
 
     def dialog_text(self, screen: list[str]) -> str | None:
         """An open approval dialog in its own words, down to the choice that approves.

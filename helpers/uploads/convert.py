@@ -19,7 +19,10 @@ def open_image(source: Path) -> Image.Image:
     """Reads only the header. Raises UnidentifiedImageError for anything that is no picture."""
     formats = ["JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF", "AVIF"]
     with source.open("rb") as file:
-        brand = file.read(12)[4:]
+        head = file.read(12)
+    if b"\0" not in head:
+        formats.remove("BMP")  # its signature is two letters, with which a text may begin
+    brand = head[4:]
     if brand.startswith(b"ftyp") and find_spec("pillow_heif"):
         import pillow_heif
 

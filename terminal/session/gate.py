@@ -12,20 +12,19 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from helpers.agents.adapter import Adapter
 from helpers.agents.registry import ADAPTERS
 from helpers.base.errors import UserError
 from terminal.session import marks
-from terminal.session.leftover import LEFTOVER_S, holds_command
+from terminal.session.leftover import LEFTOVER_S
 from terminal.session.prefix import PREFIX
-from terminal.session.status import read_agent, screen
+from terminal.session.status import composer, read_agent
 from terminal.session.tmux import Pane, Tmux
 from terminal.session.windows import require_pane
 
-RECEIPTS_KEPT = 100
+RECEIPTS_KEPT = 200
 DIALOG_DELAY_S = 1.0  # from a tool's hook until its dialog, if it has one, is surely signalled
-DIGEST_S = 0.3  # for a TUI to take in a message before a dialog or the next message comes
-REDRAW_S = 1.0  # a TUI hides its cursor while it redraws
+DIGEST_S = 4  # for a TUI to show that it has taken in a paste or an Enter
+TURN_START_S = 2
 START_S = 10
 ATTACH_S = 10
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -45,45 +44,60 @@ def deliver(
     tmux: Tmux, key: str, view: str, text: str, images: Sequence[Path] = (), *, submit: bool
 ) -> None:
     """Attaches the images, enters the text and, with `submit`, presses Enter."""
-    for index, image in enumerate(images):
-        _enter(tmux, f"{key}.{index}", view, shlex.quote(str(image)), submit=False, attaches=True)
-    if text or submit:
-        _enter(tmux, key, view, text, submit=submit)
+    if key in _receipts(tmux):
+        return
+    pane = require_pane(tmux, view)
+    known_agent = pane.agent in ADAPTERS
+    pastes = [shlex.quote(str(image)) + ("" if known_agent else " ") for image in images]
+    if text:
+        # Without a space, a last `$word` opens Codex's completion and a `\` stops Claude's Enter.
+        pastes.append(text if submit and not known_agent else f"{text} ")
+    for index, content in enumerate(pastes):
+        _step(tmux, f"{key}.{index}", view, content, attaches=index < len(images))
+    if submit:
+        begins_turn = known_agent and read_agent(tmux, pane).state == "idle"
+        last_prompt = marks.time_of(tmux.paths, "prompt")
+        _step(tmux, key, view, None)
+        # Codex sets aside a message that comes before the turn has begun, and later ones pass it.
+        if begins_turn and text[:1] not in "/!":
+            _wait(lambda: marks.time_of(tmux.paths, "prompt") != last_prompt, TURN_START_S)
 
 
 def paste(tmux: Tmux, target: str, text: str) -> None:
     """A person's own paste, which goes wherever their keys go."""
-    _paste(tmux, target, text, only_if="1", then=[])
+    _enter(tmux, target, text, only_if="1")
 
 
 def answer(tmux: Tmux, dialog: str, *, approve: bool) -> None:
     with marks.gate_lock(tmux.paths):
         pane = require_pane(tmux, "agent")
         showing = read_agent(tmux, pane).dialog
-        if not showing or showing.id != dialog or dialog in _receipts(tmux):
+        receipts = _receipts(tmux)
+        if not showing or showing.id != dialog or dialog in receipts:
             raise UserError("That request is no longer open.")
         adapter = ADAPTERS[pane.agent]
         tmux.run(
             ["copy-mode", "-q", "-t", pane.id],
             ["send-keys", "-t", pane.id, adapter.approve_key if approve else adapter.deny_key],
-            _record(tmux, dialog),
+            _record([*receipts, dialog]),
         )
 
 
-def _enter(
-    tmux: Tmux, key: str, view: str, text: str, *, submit: bool, attaches: bool = False
-) -> None:
+def _step(tmux: Tmux, key: str, view: str, text: str | None, *, attaches: bool = False) -> None:
+    """Pastes text or, with None, presses Enter, once nothing is in the way."""
     began = time.monotonic()
     while True:
         with marks.gate_lock(tmux.paths):
-            if key in _receipts(tmux):
+            if key in (receipts := _receipts(tmux)):
                 return
             pane = require_pane(tmux, view)
             obstacle, patience = _obstacle(tmux, pane)
-            if not obstacle and _type(tmux, key, pane, text, submit=submit, attaches=attaches):
+            if not obstacle:
+                obstacle = _type(tmux, pane, text, _record([*receipts, key]), attaches)
+            if not obstacle:
                 return
         if time.monotonic() - began >= patience:
-            raise HeldError(obstacle or f"The agent {WHY_HELD['question']}")
+            raise HeldError(obstacle)
         time.sleep(0.03)
 
 
@@ -103,56 +117,57 @@ def _obstacle(tmux: Tmux, pane: Pane) -> tuple[str | None, float]:
     undecided = tool_started > marks.time_of(tmux.paths, "tool-ends")
     if undecided and abs(time.time() - tool_started) < DIALOG_DELAY_S:
         return f"{agent.label} is about to use a tool.", START_S
-    if holds_command(tmux, pane):  # our text would become part of it, and be run
-        return f"A {PREFIX} command stands in {agent.label}'s prompt. Clear it first.", LEFTOVER_S
-    return None, DIALOG_DELAY_S + REDRAW_S
+    return None, LEFTOVER_S  # which outlasts a redraw, during which a TUI hides its cursor
 
 
-def _type(tmux: Tmux, key: str, pane: Pane, text: str, *, submit: bool, attaches: bool) -> bool:
-    """False if the agent's cursor is hidden: the prompt does not have the keyboard then."""
+def _type(
+    tmux: Tmux, pane: Pane, text: str | None, record: list[str], attaches: bool
+) -> str | None:
+    """Returns once a known agent has taken it in, or else with what is in the way."""
     adapter = ADAPTERS.get(pane.agent)
-    before = _attachments(tmux, pane, adapter) if adapter and attaches else None
-    # Without a space, a last `$word` opens Codex's completion and a last `\` stops Claude's Enter.
-    if text and (not attaches if adapter else not submit):
-        text += " "
-    then = [["send-keys", "-t", pane.id, "Enter"]] if submit else []
-    ready = "#{cursor_flag}" if adapter else "1"
-    sent_at = time.time()
-    if not _paste(tmux, pane.id, text, only_if=ready, then=[*then, _record(tmux, key)]):
-        return False
-    if adapter and attaches:
-        _wait(lambda: _attachments(tmux, pane, adapter) != before, ATTACH_S)
-    elif adapter and submit:
-        _wait(lambda: marks.time_of(tmux.paths, "prompt") > sent_at, DIGEST_S + len(text) / 1e5)
-    return True
+    if not adapter:
+        entered = _enter(tmux, pane.id, text, record, only_if="1")
+        return None if entered else "The program in that window has ended."
+    before = composer(tmux, pane)
+    if before and before.startswith(PREFIX):  # our text would become part of it, and be run
+        return f"A {PREFIX} command stands in {adapter.label}'s prompt. Clear it first."
+    if before is None or not _enter(tmux, pane.id, text, record, only_if="#{cursor_flag}"):
+        return f"{adapter.label} {WHY_HELD['question']}"
+
+    def taken() -> bool:
+        if (now := composer(tmux, pane)) is None:
+            return text is None  # Enter opened a menu
+        return now != before and (not attaches or adapter.image_marker in now)
+
+    # A busy TUI drops an Enter that it reads together with other input.
+    _wait(taken, ATTACH_S if attaches else DIGEST_S)
+    return None
 
 
-def _paste(tmux: Tmux, target: str, text: str, only_if: str, then: list[list[str]]) -> bool:
+def _enter(tmux: Tmux, target: str, text: str | None, *then: list[str], only_if: str) -> bool:
+    """tmux tests `only_if` and acts in one go."""
     # An escape character could end the bracketed paste, and what followed would be typed.
-    content = CONTROL_CHARACTERS.sub("", re.sub(r"\r\n?", "\n", text)).encode(errors="replace")
+    clean = CONTROL_CHARACTERS.sub("", re.sub(r"\r\n?", "\n", text or ""))
     buffer = os.urandom(6).hex()
     steps = [["copy-mode", "-q", "-t", target]]
-    if content:
+    if text is None:
+        steps.append(["send-keys", "-t", target, "Enter"])
+    elif clean:
         steps.append(["paste-buffer", "-p", "-b", buffer, "-t", target])
     script = " ; ".join(shlex.join(step) for step in [*steps, *then, ["display", "-p", "done"]])
     alive = "#{?pane_dead,0,1}"  # a paste into a dead pane crashes tmux 3.3
     commands = [["if", "-F", "-t", target, f"#{{&&:{alive},{only_if}}}", script]]
-    if content:
+    if clean:
         commands = [["load-buffer", "-b", buffer, "-"], *commands, ["delete-buffer", "-b", buffer]]
-    return b"done" in tmux.stream(*commands, stdin=content)
-
-
-def _attachments(tmux: Tmux, pane: Pane, adapter: Adapter) -> list[str]:
-    squeezed = "".join("".join(screen(tmux, pane)).split())  # a marker may wrap
-    return re.findall(re.escape(adapter.image_marker.replace(" ", "")) + r"\d+", squeezed)[-3:]
+    return b"done" in tmux.stream(*commands, stdin=clean.encode(errors="replace"))
 
 
 def _receipts(tmux: Tmux) -> list[str]:
     return " ".join(tmux.run(["show", "-gqv", "@receipts"])).split()
 
 
-def _record(tmux: Tmux, key: str) -> list[str]:
-    return ["set", "-g", "@receipts", " ".join([*_receipts(tmux), key][-RECEIPTS_KEPT:])]
+def _record(receipts: list[str]) -> list[str]:
+    return ["set", "-g", "@receipts", " ".join(receipts[-RECEIPTS_KEPT:])]
 
 
 def _wait(condition: Callable[[], bool], seconds: float) -> None:

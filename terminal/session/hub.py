@@ -64,16 +64,20 @@ class Hub:
                     pause = POLL_S.get(self.state.agent.state, SAFETY_NET_S)
                 except (UserError, OSError) as error:
                     log.warning("The session cannot be reached: %s", error)
-                    self._publish(str(error))
+                    self.state.problem = str(error)
+                    self._publish()
                     pause = RETRY_S
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._stale.wait(), pause)
+                    async with asyncio.timeout(pause):
+                        await self._stale.wait()
 
     def look(self) -> Layout:
         """Brings `layout` and `state` up to date, and the session back if it has gone. Blocks."""
         with self._looking:
             layout = ensure_session(self.tmux, self.options)
-            self.layout, self.state = layout, read_state(self.tmux, layout.panes)
+            state = read_state(self.tmux, layout.panes)
+            state.problem = " ".join(self.problems.values())
+            self.layout, self.state = layout, state
             return layout
 
     async def _update(self, watch: FolderWatch) -> None:
@@ -93,8 +97,7 @@ class Hub:
             listener(self.state)
         await self._share_size()
 
-    def _publish(self, *problems: str) -> None:
-        self.state.problem = " ".join([*problems, *self.problems.values()])
+    def _publish(self) -> None:
         for viewer in list(self.viewers.values()):
             viewer.show(self.state)
 

@@ -3,21 +3,13 @@
 import shlex
 import time
 
-from helpers.agents.registry import ADAPTERS
 from helpers.base.paths import Paths, own_module
 from terminal.session.prefix import PREFIX
-from terminal.session.status import screen
-from terminal.session.tmux import Pane, Tmux, literal
+from terminal.session.status import composer
+from terminal.session.tmux import Tmux, literal
 from terminal.session.windows import require_pane
 
 LEFTOVER_S = 3  # for it to come back, and to be cleared
-
-
-def holds_command(tmux: Tmux, pane: Pane) -> bool:
-    adapter = ADAPTERS.get(pane.agent)
-    return bool(
-        adapter and adapter.composer_start(screen(tmux, pane), pane.cursor_y).startswith(PREFIX)
-    )
 
 
 def clear_later(tmux: Tmux) -> None:
@@ -30,10 +22,11 @@ def _clear(tmux: Tmux) -> None:
     deadline, seen = time.monotonic() + LEFTOVER_S, False
     while time.monotonic() < deadline:
         pane = require_pane(tmux, "agent")
-        if holds_command(tmux, pane):
+        text = composer(tmux, pane)
+        if text and text.startswith(PREFIX):
             seen = True
             tmux.run(["send-keys", "-t", pane.id, "C-u"])  # a line at a time
-        elif seen:
+        elif seen and text is not None:
             return
         time.sleep(0.05)
 

@@ -53,6 +53,16 @@ def screen(tmux: Tmux, pane: Pane) -> list[str]:
     return tmux.run(["capture-pane", "-p", "-t", pane.id])
 
 
+def composer(tmux: Tmux, pane: Pane) -> str | None:
+    """What stands in a known agent's prompt; None while the prompt does not have the cursor."""
+    cursor, *rows = tmux.run(
+        ["display", "-p", "-t", pane.id, "#{cursor_flag} #{cursor_y}"],
+        ["capture-pane", "-p", "-t", pane.id],
+    )
+    visible, row = map(int, cursor.split())
+    return ADAPTERS[pane.agent].composer_text(rows, row) if visible else None
+
+
 def _dialog(tmux: Tmux, pane: Pane, adapter: Adapter) -> Dialog | None:
     text = adapter.dialog_text(screen(tmux, pane))
     if text is None:

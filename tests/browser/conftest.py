@@ -16,7 +16,7 @@ def browser():
 
 @pytest.fixture
 def new_page(browser):
-    """Makes pages, each in a profile of its own. A script error or a CSP violation fails the test."""
+    """Makes pages, each in its own profile. A script error or a CSP violation fails the test."""
     contexts, errors = [], []
 
     def make(device=DESKTOP, **settings):

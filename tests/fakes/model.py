@@ -6,12 +6,16 @@
 `release()`. Anything else gets "mock answer".
 """
 
+import base64
+import io
 import json
 import re
 import threading
 import uuid
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from PIL import Image
 
 
 class MockModel:
@@ -40,9 +44,22 @@ class MockModel:
         turns = self.turns()
         return [text for item in history(turns[-1]) for text in user_texts(item)] if turns else []
 
+    def pictures(self):
+        """Every picture in the latest request."""
+        found = re.findall(r'(?:;base64,|"data": ")([\w+/=]{80,})', json.dumps(self.turns()[-1]))
+        return [Image.open(io.BytesIO(base64.b64decode(data))) for data in found]
+
     def seen(self):
         """All that ever reached the model, as one string."""
         return json.dumps(self.requests, ensure_ascii=False)
+
+
+def asking_prompt(agent, command):
+    """A prompt that makes the agent ask before it runs `command`, sandbox or not."""
+    if agent == "claude":
+        return f"RUN {command}"
+    call = {"cmd": command, "sandbox_permissions": "require_escalated", "justification": "a test"}
+    return f"CALL exec_command {json.dumps(call)}"
 
 
 def history(request):

@@ -1,8 +1,6 @@
 """Keeps the transcript current, viewer or not, and closes shells that have ended."""
 
 import asyncio
-import logging
-from contextlib import suppress
 
 from helpers.agents.registry import ADAPTERS
 from helpers.base.errors import UserError
@@ -13,15 +11,13 @@ from terminal.session.hub import Hub
 from terminal.session.tmux import Pane
 from terminal.session.transcript.conversation import log_conversation, log_warnings
 from terminal.session.transcript.log import TranscriptLog
-from terminal.session.transcript.rendered import PaneFollower
+from terminal.session.transcript.rendered import PaneFollower, has_ended
 from terminal.session.watch import FolderWatch
 from terminal.session.windows import is_shell
 
-log = logging.getLogger(__name__)
-
 PAUSE_S = 0.6  # between looks at busy panes
 # Fires on a pane's next byte of output and then lets go, so a quiet session costs nothing.
-TRIPWIRE = 'head -c 1 >/dev/null; touch "$AGENT_TERMINAL_DATA_DIR/run/output/tripped"'
+TRIPWIRE = 'head -c 1 >/dev/null; touch "$AGENT_TERMINAL_DATA_DIR/run/output/#{pane_id}"'
 
 
 class Recorder:
@@ -29,19 +25,23 @@ class Recorder:
         self._hub, self._tmux = hub, hub.tmux
         self._log = TranscriptLog(hub.tmux.paths, hub.options)
         self._followers: dict[tuple[str, str], PaneFollower] = {}
-        self._folders = {hub.tmux.paths.run / "output"}
+        self._tripwires = hub.tmux.paths.run / "output"
+        self._folders = {self._tripwires}
         self._due = asyncio.Event()
         self._seen: object = None
         hub.listeners.append(self._on_state)
 
     async def run(self) -> None:
-        (self._tmux.paths.run / "output").mkdir(exist_ok=True)
+        self._tripwires.mkdir(exist_ok=True)
         with FolderWatch(self._due.set) as watch:
             while True:
                 await self._due.wait()
                 self._due.clear()
-                with suppress(UserError):  # tmux or a window has gone; the hub tells us what next
+                try:
                     await asyncio.to_thread(self._look)
+                except UserError:  # tmux or a window went away in the middle
+                    self._followers = {}
+                    self._due.set()
                 if watch.follow(self._folders) or any(f.waiting for f in self._followers.values()):
                     self._due.set()
                 await asyncio.sleep(PAUSE_S)
@@ -53,10 +53,11 @@ class Recorder:
             self._due.set()
 
     def _look(self) -> None:
+        active = self._rearm() if self._hub.options.transcript else set()
         panes = self._tmux.layout().panes
         if self._hub.options.transcript:
             try:
-                self._record(panes)
+                self._record(panes, active)
                 self._hub.problems.pop("transcript", None)
             except OSError as error:
                 self._hub.problems["transcript"] = f"The transcript is not being written: {error}."
@@ -64,7 +65,18 @@ class Recorder:
             if pane.dead and is_shell(pane):
                 self._tmux.run(["kill-pane", "-t", pane.id])
 
-    def _record(self, panes: list[Pane]) -> None:
+    def _rearm(self) -> set[str]:
+        """The ids of the panes that may have shown something since the last call."""
+        tripped = {file.name: file for file in self._tripwires.iterdir()}
+        for file in tripped.values():
+            file.unlink()
+        watched = [p for p in self._tmux.layout().panes if p.agent not in ADAPTERS and not p.dead]
+        active = {pane.id for pane in watched if pane.id in tripped or not pane.piped}
+        for pane_id in active:
+            self._tmux.run(["pipe-pane", "-t", pane_id, TRIPWIRE])
+        return active
+
+    def _record(self, panes: list[Pane], active: set[str]) -> None:
         redactor = Redactor.for_home(self._tmux.paths)
         followers = {}
         for pane in panes:
@@ -72,11 +84,9 @@ class Recorder:
                 self._record_agent(pane, redactor)
                 continue
             key = (pane.id, pane.launch or pane.dispatch)
-            follower = self._followers.get(key)
-            if not follower or follower.waiting or not (pane.piped or follower.ended):
-                follower = follower or PaneFollower(self._tmux, pane)
+            follower = followers[key] = self._followers.get(key) or PaneFollower(self._tmux, pane)
+            if follower.waiting or pane.id in active or has_ended(pane) != follower.ended:
                 self._record_pane(pane, follower, redactor)
-            followers[key] = follower
         self._followers = followers
 
     def _record_agent(self, pane: Pane, redactor: Redactor) -> None:
@@ -85,7 +95,7 @@ class Recorder:
 
         adapter = ADAPTERS[pane.agent]
         folder = log_conversation(self._tmux, adapter, write, redactor.mask)
-        self._folders = {self._tmux.paths.run / "output", *([folder] if folder else [])}
+        self._folders = {self._tripwires, *([folder] if folder else [])}
         log_warnings(self._tmux, adapter, pane, write)
 
     def _record_pane(self, pane: Pane, follower: PaneFollower, redactor: Redactor) -> None:
@@ -93,7 +103,4 @@ class Recorder:
         if pane.dispatch:
             command = dispatch.command_of(self._tmux.paths, pane)
             source = f"command {pane.window[1:]}: {redactor.mask(command)}"
-        if not pane.piped and not pane.dead:
-            self._tmux.run(["pipe-pane", "-t", pane.id, TRIPWIRE])
-            self._due.set()  # output may have come between the look and now
         follower.advance(pane, redactor, lambda text: self._log.append(source, text, redactor))

@@ -24,6 +24,11 @@ def checksum(line: str) -> int:
     return zlib.crc32(line.encode(errors="replace"))
 
 
+def has_ended(pane: Pane) -> bool:
+    """An agent's pane stays open, waiting for Enter."""
+    return pane.exit_code is not None if pane.agent else pane.dead
+
+
 def unseen_from(known: Sequence[int], lines: Sequence[int], expected: int) -> int | None:
     """The index in `lines` that follows the `known` ones; None if they are not there."""
     for rewritten in range(max(1, len(known) - CONVINCING_LINES + 1)):
@@ -52,7 +57,7 @@ class PaneFollower:
         self.ended = False
 
     def advance(self, pane: Pane, redactor: Redactor, write: Callable[[str], None]) -> None:
-        self.ended = ended = pane.dead or (bool(pane.agent) and pane.exit_code is not None)
+        self.ended = ended = has_ended(pane)
         growing, self._history_size = pane.history_size != self._history_size, pane.history_size
         self.waiting = growing and not ended and abs(pane.history_size - self._row) > FLOOD_ROWS
         if self.waiting or (pane.alternate and not ended):
