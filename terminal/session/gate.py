@@ -37,7 +37,7 @@ WHY_HELD = {
 
 
 class HeldError(UserError):
-    """The prompt cannot take text now. Nothing was lost; try again later."""
+    """The agent's state keeps text out for now. Try again when that has changed."""
 
 
 def deliver(
@@ -92,12 +92,11 @@ def _step(tmux: Tmux, key: str, view: str, text: str | None, *, attaches: bool =
                 return
             pane = require_pane(tmux, view)
             obstacle, patience = _obstacle(tmux, pane)
-            if not obstacle:
-                obstacle = _type(tmux, pane, text, _record([*receipts, key]), attaches)
-            if not obstacle:
+            refusal = obstacle or _type(tmux, pane, text, _record([*receipts, key]), attaches)
+            if not refusal:
                 return
         if time.monotonic() - began >= patience:
-            raise HeldError(obstacle)
+            raise HeldError(refusal) if obstacle else UserError(refusal)
         time.sleep(0.03)
 
 

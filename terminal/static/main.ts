@@ -5,6 +5,7 @@ import { readClipboard } from "./base/clipboard";
 import { addStyles, byId, keepFocus } from "./base/dom";
 import { applyGeometry } from "./base/geometry";
 import widgets from "./base/widgets.css";
+import { addCommandField } from "./dispatch/field";
 import { DispatchResult } from "./dispatch/result";
 import { buildHeader } from "./header/header";
 import { followGestures } from "./history/gestures";
@@ -39,6 +40,7 @@ function paste(): void {
 }
 
 new DispatchResult(link, () => bar.focus());
+addCommandField(link, input, () => term.focus());
 predictEcho(term, link, outbox, input, layout);
 followGestures(term, history, input, layout);
 takePastesAndDrops(input, tray);

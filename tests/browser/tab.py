@@ -21,10 +21,10 @@ SCREEN = """() => Array.from({length: term.rows}, (_, row) =>
 expect.set_options(timeout=30_000)
 
 
-def launch_chromium(playwright):
+def launch_chromium(playwright, graphics="--enable-unsafe-swiftshader"):
     return playwright.chromium.launch(
         executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"),
-        args=["--host-resolver-rules=MAP *.test 127.0.0.1", "--disable-gpu"],
+        args=["--host-resolver-rules=MAP *.test 127.0.0.1", graphics],
     )
 
 

@@ -14,8 +14,6 @@ export class Bar {
   readonly draft: Draft;
   readonly field = byId<HTMLTextAreaElement>("message");
   private readonly element = byId("bar");
-  /** Set while the field is lent to a `,,` command typed in the terminal: the draft that it hid. */
-  private setAside: string | undefined;
 
   constructor(
     private readonly term: Terminal,
@@ -25,7 +23,7 @@ export class Bar {
   ) {
     addStyles(css);
     keepFocus(this.element);
-    this.draft = new Draft(link, tray);
+    this.draft = new Draft(link, tray, input);
     byId("compose").prepend(iconButton("attach", "Attach a photo or file", () => tray.pick()));
     this.element.addEventListener("submit", (event) => {
       event.preventDefault();
@@ -34,8 +32,6 @@ export class Bar {
     this.field.addEventListener("input", () => this.edited());
     this.field.addEventListener("keydown", (event) => this.keyDown(event));
     this.draft.changed.listen(() => this.render());
-    this.draft.confirmed.listen(() => this.giveBack());
-    input.command.listen((command) => this.beginCommand(command));
     link.changed.listen(() => this.render());
     preferencesChanged.listen(() => this.render());
     this.render();
@@ -56,23 +52,6 @@ export class Bar {
     this.field.focus();
   }
 
-  private beginCommand(command: string): void {
-    this.setAside ??= this.draft.text.startsWith(PREFIX) ? "" : this.draft.text;
-    this.draft.edit(command);
-    this.field.focus();
-    this.field.setSelectionRange(command.length, command.length);
-  }
-
-  private giveBack(): void {
-    if (this.setAside === undefined) return;
-    const typedSince = this.draft.text;
-    const { setAside } = this;
-    this.setAside = undefined;
-    this.draft.edit(setAside);
-    this.term.focus();
-    for (const character of typedSince) this.input.keys(character);
-  }
-
   private edited(): void {
     const { value, selectionEnd } = this.field;
     // On Android a key cannot be stopped before it lands, so sticky Ctrl takes it back.
@@ -83,28 +62,21 @@ export class Bar {
       return;
     }
     this.draft.edit(value);
-    if (!PREFIX.startsWith(value) || value === PREFIX) return;
-    this.giveBack(); // the prefix was deleted
   }
 
+  /** On a phone's keyboard, Enter makes a new line. */
   private keyDown(event: KeyboardEvent): void {
-    if (event.isComposing) return;
-    const lent = this.setAside !== undefined;
-    const sends = event.ctrlKey || event.metaKey || (!event.shiftKey && (lent || !isTouch));
-    if (event.key === "Enter" && sends) this.draft.submit();
-    else if (event.key === "Escape" && lent) {
-      this.draft.edit("");
-      this.giveBack();
-    } else return;
+    const sends = event.ctrlKey || event.metaKey || !(event.shiftKey || isTouch);
+    if (event.key !== "Enter" || event.isComposing || !sends) return;
     event.preventDefault();
+    this.draft.submit();
   }
 
   private render(): void {
     const { field, draft } = this;
     const isCommand = draft.text.trimStart().startsWith(PREFIX);
     const toShell = this.link.window ? this.link.window.role !== "agent" : false;
-    this.element.hidden = !preferences.bar && this.setAside === undefined;
-    byId("keys").hidden = !preferences.bar;
+    this.element.hidden = !preferences.bar;
     // With the bar, tapping the terminal must not raise a keyboard that types into it.
     if (this.term.textarea) this.term.textarea.inputMode = preferences.bar && isTouch ? "none" : "";
     if (field.value !== draft.text) field.value = draft.text;

@@ -1,11 +1,12 @@
 // The message being written. It stays, across reloads too, until the server confirms it.
-import { randomId } from "../base/dom";
+import { button, randomId } from "../base/dom";
 import { complain, notify } from "../base/notices";
 import { Signal } from "../base/signal";
 import { load, save } from "../base/storage";
 import type { Link } from "../link/link";
 import { MAX_PAYLOAD_BYTES, type Receipt, type Send } from "../link/protocol";
 import { PREFIX } from "../screen/commas";
+import type { Input } from "../screen/input";
 import type { Tray } from "../uploads/tray";
 
 const RETRY_BY_ITSELF_MS = 60_000; // later than this, the user should decide
@@ -30,6 +31,7 @@ export class Draft {
   constructor(
     private readonly link: Link,
     private readonly tray: Tray,
+    private readonly input: Input,
   ) {
     link.receipt.listen((receipt) => this.receive(receipt));
     link.greeted.listen(() => this.resume());
@@ -95,7 +97,10 @@ export class Draft {
       if (this.text !== text) return this.rest(`Not sent. ${receipt.reason}`);
       attempt.phase = "held";
       this.wanted = false;
-      notify("message", { text: `Your message is held. ${receipt.reason}` });
+      notify("message", {
+        text: `Your message is held. ${receipt.reason}`,
+        actions: this.otherWay(),
+      });
       return this.store();
     }
     if (this.text.startsWith(text)) this.text = this.text.slice(text.length); // more may have been typed
@@ -110,8 +115,22 @@ export class Draft {
   private rest(reason?: string): void {
     if (this.attempt) this.attempt.phase = "idle";
     this.wanted = false;
-    notify("message", reason ? { text: reason, tone: "warn" } : undefined);
+    notify(
+      "message",
+      reason ? { text: reason, tone: "warn", actions: this.otherWay() } : undefined,
+    );
     this.store();
+  }
+
+  /** A sign-in screen or a question may want text too. With no Enter, it cannot choose anything. */
+  private otherWay(): HTMLElement[] | undefined {
+    if (!["setup", "question"].includes(this.link.state.agent.state)) return;
+    const paste = () => {
+      this.input.paste(this.text);
+      this.text = "";
+      this.rest();
+    };
+    return [button("Paste it there, without Enter", paste)];
   }
 
   private store(): void {

@@ -66,7 +66,7 @@ function followFinger(history: Scrollback, scroll: (pixels: number, at: Point) =
   let press = 0;
   let glide = 0;
 
-  stage.addEventListener("pointerdown", (event) => {
+  addEventListener("pointerdown", (event) => {
     cancelAnimationFrame(glide);
     clearTimeout(press);
     finger = undefined;

@@ -5,7 +5,7 @@ import { complain, notify } from "../base/notices";
 import type { Link } from "./link";
 import { ECHO_WAIT_MS, frame, type Hello, MAX_PAYLOAD_BYTES, Opcode } from "./protocol";
 
-const SHORT_GAP_MS = 10_000;
+export const SHORT_GAP_MS = 10_000;
 const SLOW_LINK_MS = 60;
 const QUOTE_LENGTH = 4000;
 

@@ -3,6 +3,8 @@
 
 export const PREFIX = ",,";
 
+const CLEARS_LINE = ["\r", "\x03", "\x15"];
+
 export class CommaWatch {
   /** Characters in the prompt, by our own keys; undefined when they cannot tell. */
   private length: number | undefined;
@@ -21,7 +23,7 @@ export class CommaWatch {
     if (keys.startsWith(PREFIX) && this.atStart) return this.begin("", keys);
     this.armed = keys === "," && this.atStart;
     if (this.armed) this.length = 0;
-    if (keys === "\r" || keys === "\x03") this.length = 0;
+    if (CLEARS_LINE.includes(keys)) this.length = 0;
     else if (keys === "\x7f") this.length &&= this.length - 1;
     else if (keys === "\x1b\r")
       this.length = Number.POSITIVE_INFINITY; // a later line is no start

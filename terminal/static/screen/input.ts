@@ -11,8 +11,9 @@ import { rowText } from "./terminal";
 
 // What a terminal says by itself: focus, mouse, and replies to queries.
 const REPORT = /^\x1b(\[([IO]|[<>?][\d;]*(\$y|[cmMnRu])|\d+(;\d+)*(\$y|[nt]))$|[\]P].)/;
-// A prompt sign with nothing after it: `› `, `❯ `, `user@host:~$ `, or nothing at all.
-const BARE_PROMPT = /^[\s│]*[›❯>]?\s*$|[$#%>] $/;
+const EMPTY_COMPOSER = /^[›❯]\s*$/;
+// Another program's prompt may be anything, so only a prompt sign with text after it says no.
+const FILLED_PROMPT = /[$#%>›❯:] .*[^\s$#%>›❯:]\s*$/;
 const NEW_LINE = "\x1b\r"; // the one form of Shift+Enter that both agents take
 
 export class Input {
@@ -33,7 +34,10 @@ export class Input {
   ) {
     this.commas = new CommaWatch(() => {
       const { cursorX, cursorY } = term.buffer.active;
-      return BARE_PROMPT.test(rowText(term, cursorY, cursorX));
+      const left = rowText(term, cursorY, cursorX);
+      return link.state.agent.name === "custom"
+        ? !FILLED_PROMPT.test(left)
+        : EMPTY_COMPOSER.test(left);
     });
     term.onData((data) => (REPORT.test(data) ? this.report(data) : this.keys(data)));
     term.onBinary((data) => this.report(data));

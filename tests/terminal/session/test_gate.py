@@ -44,7 +44,7 @@ def test_any_text_arrives_as_written(app, agent, model):
     ]
     for text in texts:
         assert client.deliver(text)["outcome"] == "delivered"
-        until(lambda: count(model, text) == 1, explain=app.screen)  # noqa: B023
+        until(lambda: count(model, text) == 1, explain=app.screen)
         app.wait_for_state("idle")
 
 
@@ -70,7 +70,7 @@ def test_a_menu_holds_a_message(app, agent, model):
     client = Client(app)
     client.deliver("/model")
     app.wait_for("Select")
-    assert client.deliver("SAY hello", "key")["outcome"] == "held"
+    assert "menu" in client.deliver("SAY hello", "key")["reason"]
     typed(app, "Escape")
     until(lambda: client.deliver("SAY hello", "key")["outcome"] == "delivered")
     app.wait_for("olleh")

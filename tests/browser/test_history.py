@@ -1,0 +1,92 @@
+"""Scrolling back, by wheel and by finger."""
+
+from playwright.sync_api import expect
+
+from tests.browser.tab import PHONE
+
+TOP_LINE = """scroller => {
+    const box = scroller.getBoundingClientRect();
+    const caret = document.caretPositionFromPoint(box.left + 8, box.top + 12);
+    return caret.offsetNode.textContent.slice(caret.offset).split("\\n")[0].trim();
+}"""
+
+
+def test_fifty_thousand_lines_with_colours_and_search(app, visit):
+    app.run(r"printf '\033[38;2;9;99;9mfirst\nstill green\033[0m\n'; seq -f 'line %g.' 49990; cat")
+    tab = visit(color_scheme="dark")
+    tab.wait_for("line 49990.")
+    tab.page.mouse.move(300, 300)
+    tab.page.mouse.wheel(0, -100)
+    expect(tab.history).to_contain_text("still green")
+    assert "line 499" in tab.history.evaluate(TOP_LINE)
+    assert "line 49990." in tab.screen()  # tmux has not been put in copy mode
+    tab.history.evaluate("scroller => scroller.scrollTop = -1e7")
+    expect(tab.history.get_by_text("still green")).to_have_css("color", "rgb(9, 99, 9)")
+    expect(tab.history.get_by_text("still green")).to_be_in_viewport()
+    tab.button("Back to live").click()
+    expect(tab.history).to_be_hidden()
+
+    tab.button("Search history").click()
+    tab.type("LINE 2345.")
+    expect(tab.frame.get_by_role("search")).to_contain_text("1 of 1")
+    tab.until(lambda: 2320 < float(tab.history.evaluate(TOP_LINE).split()[1]) < 2345)
+    tab.press("Escape")
+    for leave in (
+        lambda: tab.page.mouse.wheel(0, 2000),
+        lambda: tab.press("Escape"),
+        lambda: tab.run("typed"),
+    ):
+        tab.page.mouse.move(300, 300)
+        tab.page.mouse.wheel(0, -200)
+        expect(tab.history).to_be_visible()
+        leave()
+        expect(tab.history).to_be_hidden()
+    tab.wait_for("line 49990.\ntyped\ntyped")
+
+
+def test_the_first_step_needs_no_round_trip(app, visit, link):
+    app.run("seq 5000; cat")
+    tab = visit(via=link)
+    tab.wait_for("5000")
+    tab.until(
+        lambda: tab.frame.evaluate("performance.getEntries().some(e => e.name.includes('history'))")
+    )
+    link.down()
+    tab.page.mouse.move(300, 300)
+    tab.page.mouse.wheel(0, -190)
+    assert 4950 < int(tab.history.evaluate(TOP_LINE)) < 4965
+
+
+def test_a_finger_drags_flicks_and_selects(app, visit):
+    app.run("seq -f 'word%g and more' 3000; cat")
+    tab = visit(PHONE)
+    tab.wait_for("word3000")
+    devtools = tab.page.context.new_cdp_session(tab.page)
+
+    def touch(kind, y=None, at=0):
+        points = [] if y is None else [{"x": 30, "y": y}]
+        devtools.send(
+            "Input.dispatchTouchEvent",
+            {"type": kind, "touchPoints": points, "timestamp": start + at},
+        )
+
+    def scrolled():
+        return -tab.history.evaluate("scroller => scroller.scrollTop")
+
+    for pause, glides in [(0.5, False), (0.001, True)]:
+        start = tab.frame.evaluate("Date.now()") / 1000
+        touch("touchStart", 100)
+        for step in range(1, 6):
+            touch("touchMove", 100 + step * 40, step / 100)
+        tab.until(lambda: abs(scrolled() - 200) < 2, scrolled)
+        touch("touchEnd", at=0.05 + pause)
+        tab.until(lambda: scrolled() > 600 if glides else scrolled() < 202)
+        tab.button("Back to live").click()  # the browser spends a tap on stopping the glide
+        expect(tab.history).to_be_hidden()
+
+    start = tab.frame.evaluate("Date.now()") / 1000
+    touch("touchStart", tab.cell(0, 5)[1])
+    word = tab.screen().split("\n")[5].split()[0]
+    tab.until(lambda: tab.frame.evaluate("getSelection().toString()") == word)
+    touch("touchEnd", at=1)
+    assert tab.frame.evaluate("getSelection().toString()") == word
