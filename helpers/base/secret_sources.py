@@ -26,6 +26,7 @@ SKIPPED_STORES = re.compile(
     r"core\.(\w+_registry|restore_state)|trace\.|lovelace|hacs\.(data|repos)"
 )
 MAX_FOLDERS_ELSEWHERE = 2_000  # a folder that is no configuration may be a whole disk
+MAX_DEPTH = 100  # os.walk recurses
 MAX_STORE_BYTES = 16 << 20
 PAIR_ON_A_LINE = re.compile(r"""^[ \t]*([\w.-]+):[ \t]+(["']?)(.*?)\2(?:[ \t]+#.*|\s*)$""", re.M)
 
@@ -54,6 +55,8 @@ def _source_files(config: Path) -> Iterator[Path]:
     most = None if (config / "configuration.yaml").exists() else MAX_FOLDERS_ELSEWHERE
     for folder, folders, names in islice(os.walk(config), most):
         folders[:] = [name for name in folders if name[0] != "." and name not in SKIPPED_FOLDERS]
+        if folder.count("/") > MAX_DEPTH:
+            folders.clear()
         yield from (Path(folder, name) for name in names if name in SECRET_FILES)
     yield from (path for path in config.glob(".storage/*") if not SKIPPED_STORES.match(path.name))
 

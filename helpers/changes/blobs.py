@@ -58,6 +58,17 @@ class Blobs:
             position = start + int(size) + 1
         return contents
 
+    def diff(self, old: bytes, new: bytes) -> bytes:
+        """Of two texts that differ. Python's difflib can take minutes on a long file."""
+        from tempfile import TemporaryDirectory  # spares the hooks its import
+
+        with TemporaryDirectory(dir=self.repository) as folder:
+            files = [Path(folder, "old"), Path(folder, "new")]
+            files[0].write_bytes(old)
+            files[1].write_bytes(new)
+            with self._start("diff", "--no-index", "--text", *map(str, files)) as process:
+                return _finish(process, expected=1)
+
     def sizes_on_disk(self, blobs: Collection[str]) -> dict[str, int]:
         sizes = self._run("cat-file", "--batch-check=%(objectsize:disk)", lines=blobs).split()
         return dict(zip(blobs, map(int, sizes), strict=True))
@@ -98,9 +109,9 @@ class Blobs:
             raise UserError("Checkpoints need git, which is not installed.") from error
 
 
-def _finish(process: subprocess.Popen[bytes], content: bytes = b"") -> bytes:
+def _finish(process: subprocess.Popen[bytes], content: bytes = b"", expected: int = 0) -> bytes:
     output, errors = process.communicate(content)
-    if process.returncode:
+    if process.returncode != expected:
         said = errors.decode(errors="replace").strip().partition("\n")[0]
         raise UserError(f"git failed on the saved copies: {said or process.returncode}")
     return output

@@ -67,11 +67,12 @@ def check(paths: Paths, wanted: int | None = None) -> Verdict:
         with open_history(paths) as history:
             present, redactor = Present(history), redactor_for(history)
             subject = _subject(present, wanted)
-            before = _as_before(present, subject.changes, Path(mirrors, "entry"))
-            last_checked = before
-            if subject.unchecked:
-                last_checked = _as_before(present, subject.unchecked, Path(mirrors, "check"))
+            for name, changes in (("entry", subject.changes), ("check", subject.unchecked)):
+                if changes:
+                    build_mirror(present, changes, Path(mirrors, name))
         now = Configuration(paths.config)
+        before = Configuration(Path(mirrors, "entry")) if subject.changes else now
+        last_checked = Configuration(Path(mirrors, "check")) if subject.unchecked else before
         if not before.main.exists() and not now.main.exists():
             raise UserError(f"{paths.config} has no configuration.yaml, so there is no check.")
         evidence = _gather(
@@ -87,12 +88,6 @@ def check(paths: Paths, wanted: int | None = None) -> Verdict:
         _learn(memory, subject, evidence, verdict, needed)
         remember(history, memory)
     return verdict
-
-
-def _as_before(present: Present, changes: list[Change], folder: Path) -> Configuration:
-    folder.mkdir()
-    build_mirror(present, changes, folder)
-    return Configuration(folder)
 
 
 def _subject(present: Present, wanted: int | None) -> Subject:
@@ -124,7 +119,7 @@ def _gather(last_checked: Configuration, before: Configuration, now: Configurati
         except (UnreachableError, RefusedError) as error:
             found, by_core = {state: state.problems(None, {}) for state in states}, []
             unchecked = f"Automations, scripts and entity names were not checked. {error}"
-    problems = found[now]
+    problems = found[now].copy()
     if unchecked and has_supervisor() and now.digests is not None:
         try:
             by_core = supervisors_problems()
@@ -170,9 +165,11 @@ def _learn(
     loaded = (evidence.now, evidence.before, memory.loadable)
     memory.loadable = next((digests for digests in loaded if digests is not None), None)
     if subject.digest != memory.applied:
-        memory.introduced.update(map(key_of, evidence.missed))
-    former = [key for key in map(key_of, evidence.former) if key not in memory.introduced]
-    memory.standing = list(dict.fromkeys([*former, *memory.standing]))[:MAX_STANDING]
+        serious = (one for one in evidence.missed if one.kind not in TOLERATED_WHEN_OLD)
+        memory.introduced.update(map(key_of, serious))
+    if not (subject.entry and subject.entry.kind == "undo"):  # what it undid was not accepted
+        former = map(key_of, evidence.former)
+        memory.standing = list(dict.fromkeys([*former, *memory.standing]))[:MAX_STANDING]
     if not evidence.unchecked and evidence.now is not None:  # else some problems are hidden
         said = map(key_of, evidence.by_core)
         memory.core_said = {key: memory.core_said.get(key, subject.step) for key in said}
@@ -184,7 +181,7 @@ def _learn(
 
 def _judged(subject: Subject, evidence: Evidence, memory: Memory, needed: set[str]) -> Judged:
     entry = subject.entry
-    if not entry:
+    if not entry or not subject.changes:
         return [(problem, False) for problem in (*evidence.problems, *evidence.by_core)]
     judged = judge(evidence.problems, evidence.former)
     standing = set(memory.standing)

@@ -54,6 +54,20 @@ def end_turn(paths: Paths, session: str, agent: str) -> tuple[Entry, list[Change
         return _close(history, turn)
 
 
+def take_over_cut_off_turns(paths: Paths, session: str) -> list[tuple[Entry, list[Change]]]:
+    """Those that Esc or a second prompt ended before any check, oldest first. Given once."""
+    with open_history(paths) as history:
+        turns = [
+            history.save(entry._replace(told=True))
+            for entry in reversed(history.entries())
+            if entry.kind == "turn"
+            and entry.session == session
+            and entry.cut_off
+            and not entry.told
+        ]
+        return [(turn, history.changes(turn.start, turn.stop)) for turn in turns]
+
+
 def resume_turn(paths: Paths, turn: Entry) -> None:
     """The agent was sent back to mend its work, which is then part of the same turn."""
     with open_history(paths) as history:

@@ -12,6 +12,8 @@ from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 
 MAX_FILE_BYTES = 16 << 20  # the entity registry of a house with 10,000 entities fits
+MAX_DEPTH = 32
+MAX_FOLDER_PATH = 800  # characters; the system takes 4,096 bytes
 DRAFT = "an unfinished write"
 TOO_LARGE = f"over {MAX_FILE_BYTES >> 20} MiB"
 
@@ -30,7 +32,7 @@ LEFT_OUT_NAMES = {
     **dict.fromkeys(["__pycache__", "node_modules", ".cache", ".venv"], "caches"),
     **dict.fromkeys([".esphome", ".platformio", ".pioenvs", ".piolibdeps"], "caches"),
 }
-LEFT_OUT_PATHS = {
+LEFT_OUT_PATHS = {  # at most one folder deep
     "media": r"media|image",
     "caches": r"deps|tts",
     "backups": r"backups",
@@ -77,7 +79,7 @@ def scan(paths: Paths, limits: Limits, excluded: Sequence[str] = ()) -> Scan:
     while folders:
         prefix = folders.pop()
         try:
-            descriptor = os.open(paths.config / prefix, os.O_DIRECTORY | os.O_NOFOLLOW)
+            descriptor = os.open(f"{paths.config}/{prefix[:-1]}", os.O_DIRECTORY | os.O_NOFOLLOW)
         except OSError:
             if not prefix:
                 raise
@@ -99,6 +101,8 @@ def scan(paths: Paths, limits: Limits, excluded: Sequence[str] = ()) -> Scan:
                     unseen.append(path)
                 elif is_folder and (path == own_folder or stat.st_dev != device):
                     reason = "our own data" if path == own_folder else "on another disk"
+                elif is_folder and (path.count("/") >= MAX_DEPTH or len(path) > MAX_FOLDER_PATH):
+                    reason = "nested too deep"
                 else:
                     reason = _reason(path, entry.name, is_folder)
                 if reason:
@@ -135,7 +139,7 @@ def lineage(path: str) -> Iterable[str]:
 
 
 def _reason(path: str, name: str, is_folder: bool) -> str | None:
-    if match := BY_PATH(path):
+    if path.count("/") < 2 and (match := BY_PATH(path)):
         return list(LEFT_OUT_PATHS)[(match.lastindex or 0) - 1]
     _, dot, ending = name.rpartition(".")
     if is_folder or not dot or name in LEFT_OUT_NAMES:

@@ -1,6 +1,5 @@
 """Entries and changes as people read them: bounded, with secrets masked."""
 
-import difflib
 import zlib
 from stat import S_IMODE, S_ISLNK
 from typing import Literal
@@ -9,17 +8,14 @@ from msgspec import Struct
 
 from helpers.base.paths import Paths
 from helpers.base.redaction import Redactor
+from helpers.changes.compare import compare
 from helpers.changes.history import Entry, Kind, open_history
-from helpers.changes.masking import masked_lines, one_line, redactor_for
+from helpers.changes.masking import one_line, redactor_for
 from helpers.changes.present import STORAGE, Present, is_routine
 from helpers.changes.undo_plan import Plan
 from helpers.changes.versions import Change, Version
 
-CONTEXT = 3
 MAX_FILES = 200  # with their lines; the others are only named
-MAX_LINES = 2_000  # shown of one file
-MAX_LINE_LENGTH = 1_000
-MAX_COMPARED_LINES = 30_000  # between the first difference and the last
 MAX_TEXT_BYTES = 32 << 20  # compared for one answer
 MAX_NAMES = 5
 TITLE_LENGTH = 200
@@ -82,7 +78,7 @@ def summarise(present: Present, entry: Entry, redactor: Redactor) -> Summary:
         entry.agent,
         "cut off" if entry.cut_off or was_killed else "done" if is_over else "running",
         len(changes),
-        [redactor.mask(change.name) for change in changes[:MAX_NAMES]],
+        [change.name for change in changes[:MAX_NAMES]],
         [other.id for other in present.overlapping(entry)],
         zlib.crc32(ascii(changes).encode()),
     )
@@ -98,8 +94,8 @@ def detail(paths: Paths, wanted: int | None) -> Detail:
     with open_history(paths) as history:
         present, redactor = Present(history), redactor_for(history)
         entry = present.entry(wanted)
-        files = _diffs(present, worth_listing(present.changes(entry)), redactor)
-        return Detail(summarise(present, entry, redactor), files)
+        summary, changes = summarise(present, entry, redactor), present.changes(entry)
+    return Detail(summary, _diffs(present, worth_listing(changes), redactor))  # holds up no turn
 
 
 def preview(present: Present, plan: Plan) -> UndoPreview:
@@ -136,7 +132,9 @@ def _diffs(present: Present, changes: list[Change], redactor: Redactor) -> list[
         elif all(side.is_kept for side in sides if side):
             old, new = (present.content(change.path, side) for side in sides)
             room -= len(old) + len(new)
-            compare(diff, change.path, old, new, redactor)
+            found = compare(present.history.blobs, change.path, old, new, redactor)
+            diff.notes += found.notes
+            diff.lines, diff.added, diff.removed = found.lines, found.added, found.removed
     note = f"Not compared: only the first {MAX_FILES} files are."
     return diffs + [FileDiff(change.name, change.kind, [note]) for change in changes[MAX_FILES:]]
 
@@ -155,58 +153,3 @@ def _type(version: Version) -> str:
     if not version.is_kept:
         return "something too large or unreadable to keep"
     return "a folder" if version.is_folder else "a symlink" if S_ISLNK(version.mode) else "a file"
-
-
-def compare(diff: FileDiff, path: str, old: bytes, new: bytes, redactor: Redactor) -> None:
-    if old == new:
-        return
-    if b"\0" in old or b"\0" in new:
-        diff.notes.append(f"Not text: from {len(old):,} to {len(new):,} bytes.")
-        return
-    if old and new and (b"\r\n" in old) != (b"\r\n" in new):
-        diff.notes.append("Its line endings changed.")
-        old, new = old.replace(b"\r\n", b"\n"), new.replace(b"\r\n", b"\n")
-    if old and new and old.endswith(b"\n") != new.endswith(b"\n"):
-        diff.notes.append(f"Its last newline was {'added' if new[-1] == 10 else 'removed'}.")
-    texts = [content.decode(errors="backslashreplace").removesuffix("\n") for content in (old, new)]
-    before, after = (
-        text.split("\n") if raw else [] for text, raw in zip(texts, (old, new), strict=True)
-    )
-    # difflib is slow on long files, and most edits leave both ends as they were.
-    head = max(_common(before, after) - CONTEXT, 0)
-    tail = max(_common(before[head:][::-1], after[head:][::-1]) - CONTEXT, 0)
-    before, after = before[head : len(before) - tail], after[head : len(after) - tail]
-    if before and after and max(len(before), len(after)) > MAX_COMPARED_LINES:
-        diff.notes.append(f"Not compared: the edits span over {MAX_COMPARED_LINES:,} lines.")
-        return
-    shown_before, shown_after = (masked_lines(path, text, redactor)[head:] for text in texts)
-    lines = []
-    for hunk in difflib.SequenceMatcher(None, before, after).get_grouped_opcodes(CONTEXT):
-        ranges = _range(head, hunk[0][1], hunk[-1][2]), _range(head, hunk[0][3], hunk[-1][4])
-        lines.append("@@ -{} +{} @@".format(*ranges))
-        for tag, a, b, c, d in hunk:
-            if tag == "equal":
-                lines += [f" {line}" for line in shown_after[c:d]]
-                continue
-            lines += [f"-{line}" for line in shown_before[a:b]]
-            lines += [f"+{line}" for line in shown_after[c:d]]
-            diff.removed, diff.added = diff.removed + b - a, diff.added + d - c
-    diff.lines = [_readable(line) for line in lines[:MAX_LINES]]
-    if len(lines) > MAX_LINES:
-        diff.notes.append(f"Only the first {MAX_LINES:,} of {len(lines):,} lines are shown.")
-
-
-def _common(one: list[str], other: list[str]) -> int:
-    differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
-
-
-def _range(offset: int, start: int, end: int) -> str:
-    return f"{offset + start + (end > start)},{end - start}"
-
-
-def _readable(line: str) -> str:
-    """Control characters could steer a terminal, or make a line look like another."""
-    line = line.removesuffix("\r")
-    line = line if len(line) <= MAX_LINE_LENGTH else f"{line[:MAX_LINE_LENGTH]}…"
-    return "".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in line)

@@ -3,14 +3,16 @@
 from typing import TYPE_CHECKING, Any
 
 from helpers.base.paths import Paths
-from helpers.changes.checkpoints import begin_turn, end_turn, resume_turn
+from helpers.changes.checkpoints import begin_turn, end_turn, resume_turn, take_over_cut_off_turns
 from helpers.changes.coverage import TooLargeError
+from helpers.changes.needs import matters_to_core
 from helpers.changes.survey import is_home
 
 if TYPE_CHECKING:
     from helpers.changes.verdict import Verdict
 
 Event = dict[str, Any]
+MAIN_FILE = "configuration.yaml"
 MAX_TOLD = 15
 
 
@@ -32,24 +34,19 @@ def after_turn(paths: Paths, agent: str, event: Event) -> Event | None:
         if is_home(paths):
             raise
         return None
-    if not changes and not turn.told:
+    turns = [*take_over_cut_off_turns(paths, turn.session), (turn, changes)]
+    first = next((one for one, made in turns if any(matters_to_core(c.path) for c in made)), None)
+    had_main_file = any(change.path == MAIN_FILE for change in changes)
+    if not (first or turn.told) or not (had_main_file or (paths.config / MAIN_FILE).exists()):
         return None
-    from helpers.changes.needs import matters_to_core
+    from helpers.changes.check import check  # most turns are spared its imports
 
-    mattered = [change.path for change in changes if matters_to_core(change.path)]
-    is_checkable = (
-        "configuration.yaml" in mattered or (paths.config / "configuration.yaml").exists()
-    )
-    if not is_checkable or not (mattered or turn.told):
-        return None
-    from helpers.changes.check import check
-
-    verdict = check(paths, turn.id if changes else None)
+    verdict = check(paths, first.id if first else None)
     was_sent_back = turn.told or (event.get("stop_hook_active") and not turn.label)
-    if was_sent_back or not verdict.new_errors:
+    if was_sent_back or not first or not verdict.new_errors:
         return None
     resume_turn(paths, turn)
-    return {"decision": "block", "reason": _complaint(verdict, turn.id)}
+    return {"decision": "block", "reason": _complaint(verdict, first.id)}
 
 
 def _complaint(verdict: "Verdict", turn: int) -> str:
@@ -63,6 +60,6 @@ def _complaint(verdict: "Verdict", turn: int) -> str:
             *more,
             "Fix them, or tell the user why not. Do not reload or restart while they remain. "
             f"`agent-terminal changes check` checks again; `agent-terminal changes undo {turn} "
-            "--yes` takes this turn back.",
+            "--yes` takes that change back.",
         ]
     )

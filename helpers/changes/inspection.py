@@ -13,7 +13,7 @@ from helpers.ha.supervisor import Supervisor
 from helpers.ha.yaml_loader import Loader
 from helpers.ha.yaml_text import fingerprint
 from helpers.ha.yaml_values import Block, Problem, Unresolved
-from helpers.house.audit import audit_config
+from helpers.house.audit import audit_loaded
 from helpers.house.definitions import KEYED_ACTIONS, KEYED_ENTITIES
 from helpers.house.references import references
 from helpers.house.sections import keyed, listed, mapping, sections
@@ -40,27 +40,24 @@ class Configuration:
     def __init__(self, folder: Path) -> None:
         self.loader = Loader(folder)
         self.main = self.loader.config / "configuration.yaml"
-
-    @cached_property
-    def root(self) -> Any:
-        return self.loader.load(self.main)
+        self.root = self.loader.load(self.main)
+        errors = {problem.kind for problem in self.loader.problems if problem.severity == "error"}
+        self.loads = not errors & CANNOT_LOAD
 
     @cached_property
     def digests(self) -> dict[str, str] | None:
         """None when it does not load."""
-        root = self.root
-        errors = {problem.kind for problem in self.loader.problems if problem.severity == "error"}
-        return None if errors & CANNOT_LOAD else needs.digests(root)
+        return needs.digests(self.root) if self.loads else None
 
     def problems(self, core: Core | None, validated: Validated) -> list[Problem]:
         if not self.main.exists():
             return [Problem(self.main.name, 1, "error", "missing-include", "it does not exist")]
-        found = audit_config(self.loader.config, core).problems
+        found = audit_loaded(self.loader, self.root, core).problems
         return [*found, *self._invalid_items(core, validated)] if core else found
 
     def orphaned_since(self, before: "Configuration") -> Iterator[Problem]:
         """Core goes on listing a removed script or helper, so the audit cannot see these."""
-        if self.digests is None or not (gone := before._keys() - self._keys()):
+        if not self.loads or not (gone := before._keys() - self._keys()):
             return
         for _, value in sections(self.root):
             for kind, name, place, in_template in references(value):

@@ -12,13 +12,16 @@ from helpers.changes.present import STORAGE
 # A credential written in place, in YAML, JSON, an .env file or an address.
 INLINE = re.compile(
     r"""(?i)(?:pass(?:word|wd|phrase|code)?|pwd|psk|token|secret|webhook_id|authorization"""
-    r"""|(?:api|access|private|network|encryption|secret|local)[_-]?key|(?<![^\s"'])(?:pin|code))"""
+    r"""|(?:api|access|private|network|encryption|secret|local)[_-]?key"""
+    r"""|(?<![^\s"'{])(?:pin|code|key(?=\W{1,9}[\w+/]{32})))"""
     r"""["']?[ \t]*[:=][ \t]*(?![ \t]|["']?(?:!secret |\{\{|(?:true|false|null)\b))"""
-    r"""(?P<value>[|>][+-]?\r?\n(?P<indent>[ \t]+).*(?:\n(?P=indent).*)*|[^\r\n]+)"""
+    r"""(?P<value>[|>][+-]?\r?\n(?P<indent>[ \t]+).*(?:\n(?P=indent).*)*"""
+    r"""|(?:\r?\n[ \t]*- .*)+|\[[\d\s,]+\]|[^\r\n]+)"""
     r"""|://[^\s/:@]{0,200}:(?P<password>[^\s/@]{1,200})@"""
 )
 # In secrets.yaml all is hidden but the names: a comment there is often an old password.
 NOT_A_NAME = re.compile(r"^\ufeff?(?:[\w.-]+:(?=\s|\Z))?+[ \t]*+(?P<value>[^\r\n]+)", re.M)
+CODE = (".py", ".js", ".ts")
 MAX_OLD_SECRET_FILES = 50
 
 
@@ -67,7 +70,10 @@ def _by_position(path: str, text: str) -> Iterator[tuple[int, int]]:
     if re.search(r"(?i)secrets?[^/]*\.ya?ml[^/]*$", path):  # copies such as secrets.yaml.bak too
         yield from (match.span("value") for match in NOT_A_NAME.finditer(text))
     for match in INLINE.finditer(text):
-        yield match.span("password" if match["password"] else "value")
+        if match["password"]:
+            yield match.span("password")
+        elif match["value"][0] in "\"'" or not path.endswith(CODE):  # code must stay readable
+            yield match.span("value")
     if path.startswith(STORAGE):
         for match in re.finditer(r'"([^"\n]{1,100})": *"((?:[^"\\\n]|\\.)++)"', text):
             if SENSITIVE_NAME.search(match[1]):

@@ -16,6 +16,7 @@ def build_mirror(present: Present, changes: list[Change], mirror: Path) -> None:
     former = {change.path: change.before for change in changes}
     whole = {*survey.scan.unseen, *LINKED_WHOLE}
     folders = {""}
+    mirror.mkdir()
     for path in sorted({*survey.scan.found, *survey.scan.unseen, *former}):
         if path.rpartition("/")[0] not in folders:
             continue

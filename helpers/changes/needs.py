@@ -9,7 +9,6 @@ from hashlib import sha1
 from typing import Any
 
 from helpers.changes.versions import Change
-from helpers.ha.yaml_text import fingerprint
 from helpers.house.sections import blocks, mapping, sections
 
 BY_FOLDER = {
@@ -34,6 +33,8 @@ def by_folder(changes: list[Change]) -> set[str]:
 
 def digests(root: Any) -> dict[str, str]:
     """Of all that each reload would read. Comments, layout and file names play no part."""
+    from helpers.ha.yaml_text import fingerprint  # spares other turns' hooks YAML's import
+
     parts = defaultdict(list)
     for domain, value in sections(root):
         for need, part in _parts(domain, value):

@@ -36,10 +36,10 @@ class Overview(Struct):
 
 def overview(paths: Paths, limit: int) -> Overview:
     with open_history(paths) as history:
-        present, redactor = Present(history), redactor_for(history)
+        present = Present(history)
         since = min((entry.start for entry in history.running()), default=history.step)
         memory, found = recall(history), present.survey.scan.found
-        verdict = memory.verdict
+        verdict, redactor = memory.verdict, redactor_for(history)
         # Its entry, the changes that no checkpoint had, has got an id since.
         is_outdated = verdict and verdict.entry == PENDING and history.step >= memory.step
         return Overview(

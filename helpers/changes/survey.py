@@ -1,16 +1,19 @@
 """Compares the config folder with the latest checkpoint, reading only files whose stat differs."""
 
 import os
+import re
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from helpers.base.errors import UserError
-from helpers.base.options import Options, load_options
 from helpers.base.paths import Paths
 from helpers.changes.coverage import HOME_LIMITS, OTHER_LIMITS, Scan, lineage, scan
 from helpers.changes.history import History
 from helpers.changes.versions import Change, Version, read_version, same
+
+if TYPE_CHECKING:
+    from helpers.base.options import Options
 
 # A file written this recently could be written again with no change to its times.
 COARSEST_CLOCK_NS = 2_000_000_000
@@ -27,8 +30,10 @@ def is_home(paths: Paths) -> bool:
     return any((paths.config / name).exists() for name in ("configuration.yaml", ".HA_VERSION"))
 
 
-def options_or_defaults(paths: Paths) -> Options:
+def options_or_defaults(paths: Paths) -> "Options":
     """A slip in the options must not cost a checkpoint. The server reports it."""
+    from helpers.base.options import Options, load_options
+
     try:
         return load_options(paths)
     except UserError:
@@ -39,7 +44,7 @@ def survey(history: History, keep: Callable[[bytes], None] | None = None) -> Sur
     """Saves nothing, but gives each new content to `keep`."""
     paths, settled = history.paths, time.time_ns() - COARSEST_CLOCK_NS
     limits = HOME_LIMITS if history.step or is_home(paths) else OTHER_LIMITS
-    seen = scan(paths, limits, options_or_defaults(paths).changes_exclude)
+    seen = scan(paths, limits, _excluded(paths))
     if not history.step and not keep:
         return Survey([], {}, None, seen)
     stored: dict[str, int] = history.fact("signatures", {})
@@ -73,6 +78,13 @@ def record(history: History) -> Survey:
         history.note("signatures", found.signatures)
     history.note("unseen", found.scan.unseen)
     return found
+
+
+def _excluded(paths: Paths) -> tuple[str, ...]:
+    """Loading the options would add a quarter to every checkpoint, and few people set this one."""
+    file = paths.data / "options.json"
+    is_set = file.is_file() and re.search(rb'"changes_exclude"\s*:\s*\[\s*"', file.read_bytes())
+    return options_or_defaults(paths).changes_exclude if is_set else ()
 
 
 def _signature(stat: os.stat_result, settled: int) -> int:

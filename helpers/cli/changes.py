@@ -8,10 +8,9 @@ import click
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.cli import changes_text as text
-from helpers.cli.common import Group, echo_json
+from helpers.cli.common import Group, echo_json, json_option
 
 id_argument = click.argument("id_", metavar="[ID]", type=click.IntRange(0), required=False)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @click.group(cls=Group)

@@ -6,6 +6,8 @@ import click
 
 from helpers.base.errors import UserError
 
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
 
 class Command(click.Command):
     """Reports an expected failure as one line on stderr, with its exit code."""

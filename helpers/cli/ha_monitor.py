@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 import click
 
 from helpers.base.paths import Paths
-from helpers.cli.common import Group, echo_json
+from helpers.cli.common import Group, echo_json, json_option
 
 if TYPE_CHECKING:
     from helpers.monitor.findings import Finding, Observation
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print all of it as JSON.")
 MAX_PRINTED = 40
 
 

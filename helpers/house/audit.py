@@ -30,7 +30,12 @@ def audit_config(config: Path, core: Core | None = None) -> Audit:
     main = loader.config / "configuration.yaml"
     if not main.exists():
         raise UserError(f"{loader.config} has no configuration.yaml.")
-    root = loader.load(main)
+    return audit_loaded(loader, loader.load(main), core)
+
+
+def audit_loaded(loader: Loader, root: Any, core: Core | None) -> Audit:
+    """For a caller that has loaded configuration.yaml already."""
+    main = loader.config / "configuration.yaml"
     if not isinstance(root, dict | Unresolved | None):
         loader.report(Place(main, 1), "syntax", "it must hold `integration: settings` lines")
     for stray in loader.inputs:

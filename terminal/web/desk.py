@@ -10,6 +10,7 @@ import msgspec
 
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths, own_module
+from helpers.ha.core import is_configured
 from terminal.protocol import Agent, State
 from terminal.session import marks
 from terminal.web.base import Handler, Site
@@ -66,7 +67,7 @@ async def operate(paths: Paths, operation: str, arguments: bytes = b"{}") -> byt
 
 async def monitor(site: Site) -> None:
     options = site.hub.options
-    if not options.monitor or not (os.environ.get("HA_URL") or os.environ.get("SUPERVISOR_TOKEN")):
+    if not options.monitor or not is_configured():
         return
     await asyncio.sleep(FIRST_PASS_S)
     if (site.paths.config / "configuration.yaml").exists():

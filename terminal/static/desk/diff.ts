@@ -32,7 +32,7 @@ function rows(lines: string[]): HTMLElement[] {
   let before = 0;
   let after = 0;
   return lines.flatMap((line, index) => {
-    const hunk = /^@@ -(\d+),\d+ \+(\d+)/.exec(line);
+    const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
     if (hunk) {
       [before, after] = [Number(hunk[1]), Number(hunk[2])];
       return index ? [el("hr")] : [];

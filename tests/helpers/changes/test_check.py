@@ -196,3 +196,20 @@ def test_a_fault_is_not_reloaded_by_way_of_a_redo_or_a_later_change(home):
     home.undo(undone.id)
     with pytest.raises(UserError, match="Nothing was reloaded"):
         apply.reload(home.paths)
+
+
+def test_a_fault_from_before_a_second_prompt_is_still_reported(home):
+    event = {"session_id": "s", "prompt": "Edit the porch"}
+    hooks.before_turn(home.paths, "codex", event)
+    home.write("automations.yaml", GOOD.replace("bed_light", "nothing"))
+    hooks.before_turn(home.paths, "codex", event | {"prompt": "And be quick"})
+    assert "light.nothing" in hooks.after_turn(home.paths, "codex", event)["reason"]
+    assert hooks.after_turn(home.paths, "codex", event) is None
+
+
+def test_with_core_down_the_supervisor_runs_cores_check(home, supervised):
+    supervised.core_is_down = True
+    main = home.read("configuration.yaml").replace("Europe/Berlin", "Europe/Nowhere")
+    (issue,) = after(home, "configuration.yaml", main).new_errors
+    assert "Europe/Nowhere" in issue.message
+    assert not apply.offer(home.paths).can_restart

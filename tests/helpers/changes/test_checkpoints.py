@@ -89,14 +89,16 @@ def test_what_is_left_out_is_shown(folder):
         *("home-assistant_v2.db", "home-assistant_v2.db-wal", "home-assistant.log.1", "www/a.JPG"),
         *(".storage/core.restore_state", "tts/a", "media/a.txt", "x/__pycache__/a.pyc"),
     ]
-    covered = [".storage/lovelace", "packages/media/log.yaml", "www/card.js", "x/db"]
+    covered = ["packages/media/log.yaml", "www/card.js", "x/db", ".storage/lovelace"]
     for name in left_out + covered:
         folder.write(name, "1")
     os.mkfifo(folder.root / "pipe")
     assert list(folder.files(folder.checkpoint())) == covered
+    folder.write("a/" * 40 + "deep", "1")
     shown = {group.reason: group.names for group in overview(folder.paths, 1).left_out}
     assert shown["databases"] == left_out[:2]
     assert shown["media"] == ["media", "www/a.JPG"]
+    assert shown["nested too deep"] == ["a/" * coverage.MAX_DEPTH + "a"]
     assert shown["sockets and devices"] == ["pipe"]
     assert all(map(coverage.is_left_out, left_out))
     assert not any(map(coverage.is_left_out, covered))

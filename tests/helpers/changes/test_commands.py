@@ -6,7 +6,7 @@ def test_checkpoint_diff_and_undo_need_no_server(folder):
     made = folder.cli("checkpoint", "my", "edit").stdout
     assert made.strip().isdigit()
     assert f"{made.strip()}  " in folder.cli("list").stdout.partition("my edit")[0]
-    assert "+++ b/automations.yaml\n@@ -1,1 +1,1 @@\n-[]\n+- id: a\n" in folder.cli("diff").stdout
+    assert "+++ b/automations.yaml\n@@ -1 +1 @@\n-[]\n+- id: a\n" in folder.cli("diff").stdout
 
     unasked = folder.cli("undo", made.strip())
     assert (unasked.returncode, "--yes" in unasked.stderr) == (1, True)

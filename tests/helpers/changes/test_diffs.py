@@ -8,16 +8,25 @@ from hypothesis import strategies as st
 
 from helpers.base.redaction import MASK, Redactor
 from helpers.changes import diffs
+from helpers.changes.blobs import Blobs
+from helpers.changes.compare import MAX_LINES, compare
 from helpers.changes.masking import masked_lines
 
 LINES = st.lists(st.sampled_from(["a", "b", "", "- c", "+d", "@@ e"]), max_size=25)
+
+
+@pytest.fixture(scope="module")
+def blobs(tmp_path_factory):
+    made = Blobs(tmp_path_factory.mktemp("blobs") / "contents.git")
+    made.create()
+    return made
 
 
 def patched(old, lines):
     """Applies a unified diff, checking its line numbers and context."""
     new, position = [], 0
     for line in lines:
-        if hunk := re.fullmatch(r"@@ -(\d+),(\d+) \+\d+,\d+ @@", line):
+        if hunk := re.fullmatch(r"@@ -(\d+)(?:,(\d+))? \+[\d,]+ @@", line):
             start = int(hunk[1]) - (hunk[2] != "0")
             new, position = new + old[position:start], start
             continue
@@ -29,13 +38,12 @@ def patched(old, lines):
     return new + old[position:]
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(head=LINES, old=LINES, new=LINES, tail=LINES)
-def test_a_diff_leads_from_the_old_text_to_the_new(head, old, new, tail):
+def test_a_diff_leads_from_the_old_text_to_the_new(blobs, head, old, new, tail):
     before, after = head + old + tail, head + new + tail
-    diff = diffs.FileDiff("a", "edited", [])
     texts = ["".join(f"{line}\n" for line in lines).encode() for lines in (before, after)]
-    diffs.compare(diff, "a", *texts, Redactor())
+    diff = compare(blobs, "a", *texts, Redactor())
     assert patched(before, diff.lines) == after
     assert diff.added - diff.removed == len(after) - len(before)
 
@@ -60,6 +68,8 @@ def test_no_secret_shows_not_even_one_that_is_gone(folder):
         folder.write(
             "mqtt.yaml", "password: hidden-8\napi_key: !secret key\ntoken: >\n  hidden-9\n"
         )
+        folder.write("zigbee.yaml", f"network_key:\n  - hidden-10\nkey: hidden{'A' * 40}=\n")
+        folder.write("api.py", "token = fetch()\nTOKEN = 'hidden-11'\n")
         folder.write(".storage/core.config_entries", "{}")
     folder.write("secrets.yaml", "")
     folder.checkpoint()
@@ -67,6 +77,7 @@ def test_no_secret_shows_not_even_one_that_is_gone(folder):
     assert "hidden" not in shown
     files = folder.files(turn)
     assert {f"-short: {MASK}", f"+short: {MASK}"} <= set(files["secrets.yaml"].lines)
+    assert "+token = fetch()" in files["api.py"].lines
     assert "+api_key: !secret key" in files["mqtt.yaml"].lines
 
 
@@ -76,7 +87,7 @@ def test_no_secret_shows_not_even_one_that_is_gone(folder):
         (b"[]\r\n", "line endings changed", []),
         (b"[]", "last newline was removed", []),
         (b"\0\1", "Not text", []),
-        (b"\xe4 \x1b[2J \xe2\x80\xae\n", "", ["@@ -1,1 +1,1 @@", "-[]", r"+\xe4 \x1b[2J \u202e"]),
+        (b"\xe4 \x1b[2J \xe2\x80\xae\n", "", ["@@ -1 +1 @@", "-[]", r"+\xe4 \x1b[2J \u202e"]),
     ],
 )
 def test_what_cannot_be_seen_is_spelled_out(folder, content, note, lines):
@@ -89,5 +100,14 @@ def test_what_cannot_be_seen_is_spelled_out(folder, content, note, lines):
 def test_a_long_diff_says_that_it_is_cut(folder):
     folder.write("long.txt", "line\n" * 50_000)
     file = folder.files()["long.txt"]
-    assert (len(file.lines), file.added) == (diffs.MAX_LINES, 50_000)
+    assert (len(file.lines), file.added) == (MAX_LINES, 50_000)
     assert "Only the first" in file.notes[0]
+
+
+def test_the_middle_of_a_key_far_down_a_file_is_masked(folder):
+    key = ["-----BEGIN PRIVATE KEY-----", *(f"hidden{n}" for n in range(100))]
+    text = "\n".join(["filler"] * 1_000 + key + ["-----END PRIVATE KEY-----"])
+    folder.write("bundle.pem", text)
+    folder.checkpoint()
+    folder.write("bundle.pem", text.replace("hidden90", "hiddenX"))
+    assert {line[1:] for line in folder.files()["bundle.pem"].lines[1:]} == {MASK}
