@@ -42,6 +42,7 @@ const [mainPath, main] = Object.entries(app.metafile.outputs).find(([, output]) 
 );
 const preloads = main.imports.filter(({ kind }) => kind === "import-statement");
 const boot = await single(`${source}/boot.ts`, { format: "iife" });
+const gate = await single(`${source}/gate/gate.ts`, { format: "iife" });
 const parts = {
   style: `<style>${await single(`${source}/base/page.css`)}</style>`,
   scripts: [
@@ -49,10 +50,13 @@ const parts = {
     ...preloads.map(({ path }) => `<link rel="modulepreload" href="${path}">`),
   ].join(""),
   boot: `<script>${boot}</script>`,
+  gate: `<script>${gate}</script>`,
 };
-const html = readFileSync(`${source}/index.html`, "utf8")
-  .replace(/\n\s*/g, "\n")
-  .replace(/<!-- (\w+) -->/g, (_, name) => parts[name]);
+const assemble = (file) =>
+  readFileSync(`${source}/${file}`, "utf8")
+    .replace(/\n\s*/g, "\n")
+    .replace(/<!-- (\w+) -->/g, (_, name) => parts[name]);
+const html = assemble("index.html");
 
 const bundled = Object.keys(app.metafile.inputs).map(
   (path) => /^node_modules\/@[^/]+\/[^/]+/.exec(path)?.[0],
@@ -67,6 +71,7 @@ const files = {
 const manifest = {
   build: sha256(html).slice(0, 12),
   inlineScriptHash: `sha256-${sha256(boot)}`,
+  gateScriptHash: `sha256-${sha256(gate)}`,
   files: Object.keys(files),
 };
 const outputs = {
@@ -74,6 +79,7 @@ const outputs = {
     Object.entries(files).map(([name, content]) => [`${name}.gz`, gzipSync(content, { level: 9 })]),
   ),
   "index.html": html,
+  "gate.html": assemble("gate/gate.html"),
   "manifest.json": JSON.stringify(manifest),
 };
 

@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from helpers.base.paths import Paths
 from tests.app import App
+from tests.fakes.container import Container
 from tests.fakes.model import MockModel
 
 pytest_plugins = ["tests.fakes.ha_fixtures"]
@@ -40,6 +41,15 @@ def app(tmp_path, model):
     assert not instance.log.exists() or "Traceback" not in instance.log.read_text(), (
         instance.log.read_text()
     )
+
+
+@pytest.fixture
+def container(tmp_path, model):
+    """The add-on's own start-up, not yet started."""
+    instance = Container(tmp_path, model.url)
+    yield instance
+    instance.close()
+    assert "Traceback" not in instance.said(), instance.said()
 
 
 @pytest.fixture(params=["codex", "claude"])

@@ -1,11 +1,13 @@
 """What the rest of the product may know about an agent CLI."""
 
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+from helpers.agents.permissions import Decision, ToolCall
 from helpers.base.paths import Paths
 
 Activity = Literal["idle", "working", "approval", "question"]
@@ -23,6 +25,15 @@ HOOK_TIMEOUT_S = 300  # the longest hook is a configuration check on a Raspberry
 FIRST_CHOICE = re.compile(r"^\W*1\. ")
 
 
+class SignIn(NamedTuple):
+    """One way of signing in, by the agent's own command."""
+
+    label: str
+    arguments: tuple[str, ...]
+    needs: Literal["device", "code", "callback"]  # a code shown here, or what is pasted back
+    first: str = ""  # what the user must do beforehand
+
+
 class Adapter(ABC):
     name: str
     label: str
@@ -38,6 +49,57 @@ class Adapter(ABC):
     image_marker = "[Image #"
     approve_key = "1"
     deny_key = "Escape"
+    home_variable: str
+    credentials_file: str  # in its home
+    credential_keys: tuple[str, ...]  # that file holds one of these
+    key_variables: tuple[str, ...]  # API keys, which are billed by use
+    sign_ins: Mapping[str, SignIn]  # the first is the default
+    status_arguments: tuple[str, ...]  # exit with 0 when signed in
+    sign_out_arguments: tuple[str, ...]
+    uses_key: re.Pattern[str]  # in the output of the status command
+    sign_in_screen: re.Pattern[str]
+    api_host: str
+    sandbox_arguments: tuple[str, ...] = ()  # exit with 0 if its sandbox can start
+    early_decisions: tuple[Decision, ...]  # those that its PreToolUse hook may make
+
+    def home(self) -> Path:
+        return Path(os.environ.get(self.home_variable) or Path.home() / f".{self.name}")
+
+    @abstractmethod
+    def system_files(self, paths: Paths) -> dict[Path, str]:
+        """What guards every run in our image, hand-started and headless ones too."""
+
+    @abstractmethod
+    def guard_flags(self, paths: Paths, hook: str | None = None) -> list[str]:
+        """Registers `hook`, and outside our image stands in for `system_files`."""
+
+    @abstractmethod
+    def rehearsal(self, model_url: str) -> tuple[list[str], dict[str, str]]:
+        """Arguments and variables for one headless turn with a local stand-in for the model."""
+
+    def skip_first_run(self, paths: Paths) -> None:  # noqa: B027 (optional)
+        """Answers the first-run dialogs that `system_files` cannot. Only for our image."""
+
+    @abstractmethod
+    def tool_call(self, event: Mapping[str, Any]) -> ToolCall: ...
+
+    def loses_folder(self, event: Mapping[str, Any]) -> bool:
+        """Whether the request for approval will name another folder than this call runs in."""
+        return False
+
+    def decision_reply(
+        self, event: Mapping[str, Any], decision: Decision, reason: str
+    ) -> dict[str, Any] | None:
+        name = event["hook_event_name"]
+        if name == "PermissionRequest" and decision == "allow":
+            return hook_reply(name, decision={"behavior": "allow"})
+        if name == "PreToolUse" and decision in self.early_decisions:
+            return hook_reply(name, permissionDecision=decision, permissionDecisionReason=reason)
+        return None
+
+    @abstractmethod
+    def output_reply(self, output: object) -> dict[str, Any]:
+        """The PostToolUse reply that shows the model `output` in place of the real one."""
 
     @abstractmethod
     def arguments(self, paths: Paths, hook: str, conversation: str | None) -> list[str]:
@@ -76,6 +138,10 @@ class Adapter(ABC):
         above = screen[: choices[-1] + 1]
         top = max((row for row, line in enumerate(above) if self.dialog_top.match(line)), default=0)
         return "\n".join(line.strip(" ›❯") for line in above[top:] if line.strip(" ─╌"))
+
+
+def hook_reply(event: str, **fields: object) -> dict[str, Any]:
+    return {"hookSpecificOutput": {"hookEventName": event, **fields}}
 
 
 def text_of(content: Any) -> str:

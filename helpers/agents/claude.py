@@ -7,8 +7,19 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from helpers.agents.adapter import HOOK_EVENTS, HOOK_TIMEOUT_S, Activity, Adapter, Remark, text_of
+from helpers.agents.adapter import (
+    HOOK_EVENTS,
+    HOOK_TIMEOUT_S,
+    Activity,
+    Adapter,
+    Remark,
+    SignIn,
+    hook_reply,
+    text_of,
+)
 from helpers.agents.house_tools import MCP_NAME, READ_ONLY_TOOLS, mcp_command
+from helpers.agents.permissions import GUARD_EVENTS, ToolCall, guard_command, in_our_image
+from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
 
 # By default it reads AGENTS.md only where there is no CLAUDE.md.
@@ -31,27 +42,91 @@ class Claude(Adapter):
     restores_refused_prompt = True
     dialog_top = re.compile(r"─{10}")
     warning = re.compile(r"[ ⎿]*(⚠|✗|Warning|Error)\W")
+    home_variable = "CLAUDE_CONFIG_DIR"
+    credentials_file = ".credentials.json"
+    credential_keys = ("claudeAiOauth",)
+    key_variables = ("ANTHROPIC_API_KEY",)
+    sign_ins: Mapping[str, SignIn] = {
+        "code": SignIn("Sign in", ("auth", "login", "--claudeai"), "code")
+    }
+    status_arguments = ("auth", "status")
+    sign_out_arguments = ("auth", "logout")
+    uses_key = re.compile(r'"authMethod": "api_key|"apiKeySource"')
+    sign_in_screen = re.compile("Choose the text style|Select login method")
+    api_host = "api.anthropic.com"
+    early_decisions = ("allow", "ask", "deny")  # its own idea of a read is wider than ours
 
     def arguments(self, paths: Paths, hook: str, conversation: str | None) -> list[str]:
-        handler = {"type": "command", "command": hook, "timeout": HOOK_TIMEOUT_S}
+        return [
+            *(["--resume", conversation] if conversation else []),
+            *mcp_flags(paths),
+            *self.guard_flags(paths, hook),
+        ]
+
+    def system_files(self, paths: Paths) -> dict[Path, str]:
+        guard = _hook_group(guard_command(paths, self.name))
         settings = {
-            "hooks": {event: [{"hooks": [handler]}] for event in HOOK_EVENTS},
+            "hooks": {event: [guard] for event in GUARD_EVENTS},
+            "permissions": {"defaultMode": "default"},
+            "env": {"DISABLE_AUTOUPDATER": "1"},
+        }
+        return {Path("/etc/claude-code/managed-settings.json"): json.dumps(settings, indent=2)}
+
+    def guard_flags(self, paths: Paths, hook: str | None = None) -> list[str]:
+        """The mode is manual even for `full`: bypass mode refuses root, so the guard approves."""
+        hooks = {event: [_hook_group(hook)] if hook else [] for event in HOOK_EVENTS}
+        for event in () if in_our_image() else GUARD_EVENTS:
+            hooks[event].append(_hook_group(guard_command(paths, self.name)))
+        settings = {
+            "hooks": hooks,
             "permissions": {"allow": [f"mcp__{MCP_NAME}__{tool}" for tool in READ_ONLY_TOOLS]},
             "pluginConfigs": READ_AGENTS_MD,
         }
-        return [
-            *(["--resume", conversation] if conversation else []),
-            *("--permission-mode", "manual"),
-            *mcp_flags(paths),
-            *("--settings", json.dumps(settings)),
-        ]
+        return ["--permission-mode", "manual", "--settings", json.dumps(settings)]
+
+    def rehearsal(self, model_url: str) -> tuple[list[str], dict[str, str]]:
+        return ["--print", "Go."], {
+            "ANTHROPIC_BASE_URL": model_url,
+            "ANTHROPIC_API_KEY": "made-up",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+
+    def skip_first_run(self, paths: Paths) -> None:
+        """Its first-run dialogs are its sign-in too, so they stay until there is an account."""
+        file = Path(os.environ.get(self.home_variable) or Path.home()) / ".claude.json"
+        before = file.read_text(encoding="utf-8") if file.exists() else "{}"
+        state = json.loads(before)
+        project = state.setdefault("projects", {}).setdefault(str(paths.config), {})
+        project["hasTrustDialogAccepted"] = True
+        tokens = (*self.key_variables, "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
+        if (self.home() / self.credentials_file).exists() or any(map(os.environ.get, tokens)):
+            state["hasCompletedOnboarding"] = True
+        if state != json.loads(before):
+            write_atomic(file, json.dumps(state, indent=2).encode())
+
+    def tool_call(self, event: Mapping[str, Any]) -> ToolCall:
+        match event["tool_name"], event["tool_input"]:
+            case "Bash", {"command": str(command)}:
+                return ToolCall("shell", command)
+            case "Read", {"file_path": str(file)}:
+                return ToolCall("read", files=(file,))
+            case "Grep", search:
+                return ToolCall("search", search.get("glob") or "", (search.get("path") or ".",))
+            case "Edit" | "MultiEdit" | "Write" | "NotebookEdit", edit:
+                return ToolCall("edit", files=(edit.get("file_path") or edit["notebook_path"],))
+            case "AskUserQuestion" | "ExitPlanMode", _:
+                return ToolCall("question")
+        return ToolCall("other")
+
+    def output_reply(self, output: object) -> dict[str, Any]:
+        return hook_reply("PostToolUse", updatedToolOutput=output)
 
     def refuse_prompt(self, reason: str) -> dict[str, Any]:
         forget = {"hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": True}
         return {**super().refuse_prompt(reason), "hookSpecificOutput": forget}
 
     def signal_folder(self, own_folder: Path) -> Path:
-        return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "sessions"
+        return self.home() / "sessions"
 
     def activity(self, folder: Path, launch: str, pid: int) -> Activity | None:
         try:
@@ -85,6 +160,10 @@ class Claude(Adapter):
                         )
                     elif part.get("type") == "tool_result":
                         yield "output", text_of(part.get("content"))
+
+
+def _hook_group(command: str) -> dict[str, Any]:
+    return {"hooks": [{"type": "command", "command": command, "timeout": HOOK_TIMEOUT_S}]}
 
 
 def mcp_flags(paths: Paths) -> list[str]:

@@ -1,15 +1,48 @@
 """OpenAI's Codex CLI."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from helpers.agents.adapter import HOOK_EVENTS, HOOK_TIMEOUT_S, Activity, Adapter, Remark, text_of
+from helpers.agents.adapter import (
+    HOOK_EVENTS,
+    HOOK_TIMEOUT_S,
+    Activity,
+    Adapter,
+    Remark,
+    SignIn,
+    text_of,
+)
 from helpers.agents.house_tools import MCP_NAME, MCP_VARIABLES, mcp_command
+from helpers.agents.permissions import (
+    GUARD_EVENTS,
+    ToolCall,
+    guard_command,
+    in_our_image,
+    options_or_defaults,
+)
 from helpers.base.paths import Paths
+
+PATCHED_FILE = re.compile(r"^\s*\*\*\* (?:\w+ File|Move to):\s*(.*?)\s*$", re.M)
+# An add-on may not make namespaces, so there is no sandbox. Instead everything asks, and the guard
+# answers for plain reads. The user's own settings cannot override this file.
+REQUIREMENTS = """\
+allowed_approval_policies = ["untrusted"]
+allowed_approvals_reviewers = ["user"]
+
+[features]
+hooks = true
+unified_exec_tty = false  # else input to an approved shell goes unasked
+"""
+SYSTEM_SETTINGS = """\
+sandbox_mode = "danger-full-access"
+cli_auth_credentials_store = "file"
+mcp_oauth_credentials_store = "file"
+check_for_update_on_startup = false
+features.daemon_auto_start = false
+"""
 
 
 class Codex(Adapter):
@@ -23,16 +56,76 @@ class Codex(Adapter):
     prompt_sign = "›"
     dialog_top = re.compile(r" {2}(Would you like|Do you want|Allow) ")
     warning = re.compile(r"(⚠|■|✗|WARNING|ERROR|Error)\W")
+    home_variable = "CODEX_HOME"
+    credentials_file = "auth.json"
+    credential_keys = ("tokens", "OPENAI_API_KEY")
+    key_variables = ("OPENAI_API_KEY", "CODEX_API_KEY")
+    sign_ins: Mapping[str, SignIn] = {
+        "device": SignIn(
+            "Sign in with a device code",
+            ("login", "--device-auth"),
+            "device",
+            "First allow device codes in ChatGPT, under Settings, Security.",
+        ),
+        "browser": SignIn("Sign in with a link", ("login",), "callback"),
+    }
+    status_arguments = ("login", "status")
+    sign_out_arguments = ("logout",)
+    uses_key = re.compile("API key")
+    sign_in_screen = re.compile("Sign in with ChatGPT")
+    api_host = "chatgpt.com"
+    sandbox_arguments = ("sandbox", "--", "true")
+    early_decisions = ("deny",)
 
     def arguments(self, paths: Paths, hook: str, conversation: str | None) -> list[str]:
         return [
             *(["resume", conversation] if conversation else []),
             "--no-daemon",  # else it copies 400 MB into its home and leaves an updater running
             "--no-alt-screen",
-            *("--ask-for-approval", "on-request"),
-            *hook_flags(hook),
+            *self.guard_flags(paths, hook),
             *mcp_flags(paths),
         ]
+
+    def system_files(self, paths: Paths) -> dict[Path, str]:
+        trust = f'projects.{_toml(str(paths.config))}.trust_level = "trusted"\n'
+        guard = _hook_groups([guard_command(paths, self.name)])
+        hooks = "".join(f"hooks.{event} = {guard}\n" for event in GUARD_EVENTS)
+        return {
+            Path("/etc/codex/requirements.toml"): REQUIREMENTS,
+            Path("/etc/codex/config.toml"): SYSTEM_SETTINGS + trust + hooks,
+        }
+
+    def guard_flags(self, paths: Paths, hook: str | None = None) -> list[str]:
+        hooks = {event: [hook] if hook else [] for event in HOOK_EVENTS}
+        if in_our_image():
+            return hook_flags(hooks)
+        for event in GUARD_EVENTS:
+            hooks[event].append(guard_command(paths, self.name))
+        is_full = options_or_defaults(paths).permission_mode == "full"
+        sandbox = "danger-full-access" if is_full else "read-only"  # so that an edit has to ask
+        return ["--sandbox", sandbox, "--ask-for-approval", "on-request", *hook_flags(hooks)]
+
+    def rehearsal(self, model_url: str) -> tuple[list[str], dict[str, str]]:
+        provider = f'{{name="rehearsal",base_url="{model_url}/v1",wire_api="responses"}}'
+        settings = (f"model_providers.rehearsal={provider}", 'model_provider="rehearsal"')
+        flags = [f"--config={setting}" for setting in (*settings, 'model="rehearsal"')]
+        return [*flags, "exec", "--skip-git-repo-check", "Go."], {}
+
+    def tool_call(self, event: Mapping[str, Any]) -> ToolCall:
+        match event["tool_name"], event["tool_input"]:
+            case "Bash", {"command": str(command)}:
+                return ToolCall("shell", command)
+            case "apply_patch", {"command": str(patch)}:
+                return ToolCall("edit", files=tuple(PATCHED_FILE.findall(patch)))
+        return ToolCall("other")
+
+    def loses_folder(self, event: Mapping[str, Any]) -> bool:
+        return bool(event.get("workspace_cwd", event["cwd"]) != event["cwd"])
+
+    def output_reply(self, output: object) -> dict[str, Any]:
+        """Codex lets a hook replace output only by calling it a failure."""
+        text = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
+        return {"decision": "block", "reason": f"The tool ran. Its output, secrets masked:\n{text}"}
 
     def signal_folder(self, own_folder: Path) -> Path:
         return own_folder
@@ -59,21 +152,37 @@ class Codex(Adapter):
                 yield "output", text_of(output)
 
 
-def hook_flags(hook: str) -> list[str]:
-    """Registers our hook and vouches for it alone; the user's hooks are reviewed as ever."""
+def hook_flags(commands: Mapping[str, list[str]]) -> list[str]:
+    """Registers our hooks and vouches for them alone; the user's hooks are reviewed as ever."""
+    import hashlib  # the guard imports this module on every tool call
+
     flags, trust = [], []
-    handler = {"type": "command", "command": hook, "timeout": HOOK_TIMEOUT_S, "async": False}
-    table = ",".join(
-        f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in handler.items()
-    )
-    for event in HOOK_EVENTS:
-        flags += ["-c", f"hooks.{event}=[{{hooks=[{{{table}}}]}}]"]
+    for event, hooks in commands.items():
+        flags += ["-c", f"hooks.{event}={_hook_groups(hooks)}"]
         key = re.sub(r"\B([A-Z])", r"_\1", event).lower()
-        identity = {"event_name": key, "hooks": [handler]}
-        canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-        digest = hashlib.sha256(canonical.encode()).hexdigest()
-        trust.append(f'"/<session-flags>/config.toml:{key}:0:0"={{trusted_hash="sha256:{digest}"}}')
+        for index, hook in enumerate(hooks):
+            identity = {"event_name": key, "hooks": [_handler(hook)]}
+            text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+            digest = hashlib.sha256(text.encode()).hexdigest()
+            place = f"/<session-flags>/config.toml:{key}:{index}:0"
+            trust.append(f'"{place}"={{trusted_hash="sha256:{digest}"}}')
     return [*flags, "-c", f"hooks.state={{{','.join(trust)}}}"]
+
+
+def _handler(command: str) -> dict[str, object]:
+    return {"type": "command", "command": command, "timeout": HOOK_TIMEOUT_S, "async": False}
+
+
+def _hook_groups(commands: list[str]) -> str:
+    tables = (
+        ",".join(f"{key}={_toml(value)}" for key, value in _handler(command).items())
+        for command in commands
+    )
+    return "[" + ",".join(f"{{hooks=[{{{table}}}]}}" for table in tables) + "]"
+
+
+def _toml(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def mcp_flags(paths: Paths) -> list[str]:
@@ -89,6 +198,4 @@ def mcp_flags(paths: Paths) -> list[str]:
     }
     settings = {f"mcp_servers.{MCP_NAME}.{key}": value for key, value in server.items()}
     settings["mcp_optional_startup_grace_ms"] = 10_000  # else an early prompt goes without tools
-    return [
-        f"--config={key}={json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()
-    ]
+    return [f"--config={key}={_toml(value)}" for key, value in settings.items()]

@@ -1,8 +1,6 @@
 """What an agent needs to start our MCP server."""
 
-from contextlib import suppress
-
-from helpers.base.errors import UserError
+from helpers.agents.permissions import options_or_defaults
 from helpers.base.paths import Paths, own_module
 
 MCP_NAME = "agent-terminal"
@@ -18,9 +16,6 @@ READ_ONLY_TOOLS = (
 
 def mcp_command(paths: Paths, agent: str) -> list[str] | None:
     """None if the user has turned it off for this agent."""
-    from helpers.base.options import load_options  # hooks import the adapters, and must be quick
-
-    with suppress(UserError):  # broken options mean the defaults, and the page says so
-        if not getattr(load_options(paths), f"{agent}_mcp"):
-            return None
+    if not getattr(options_or_defaults(paths), f"{agent}_mcp"):
+        return None
     return own_module("helpers.mcp_server")

@@ -1,20 +1,26 @@
 """Installs an agent's native program from its maker's npm package, and finds it again."""
 
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from helpers.agents.adapter import Adapter
 from helpers.base.errors import UserError
-from helpers.base.files import locked
+from helpers.base.files import locked, write_atomic
 from helpers.base.paths import Paths
 
 AGENTS_DIR_VARIABLE = "AGENT_TERMINAL_AGENTS_DIR"
 # An installer gets what it needs to reach a registry, and none of our tokens.
-INSTALLER_VARIABLES = ("PATH", "HOME", "NODE_EXTRA_CA_CERTS", "SSL_CERT_", "NPM_CONFIG_")
+INSTALLER_VARIABLES = ("PATH", "HOME", "LANG", "NODE_EXTRA_CA_", "SSL_CERT_", "NPM_CONFIG_", "PIP_")
+VERSION = re.compile(r"(\d+)\.(\d+)\.(\d+)(-[\w.-]+)?")
+FORMAT = 1
+BUNDLED = Path("/opt/agents")  # in our image
 
 
 def installed_link(paths: Paths, adapter: Adapter) -> Path:
@@ -24,44 +30,114 @@ def installed_link(paths: Paths, adapter: Adapter) -> Path:
 
 
 def find_program(paths: Paths, adapter: Adapter) -> str | None:
-    """Our own copy, else one that the user has installed."""
+    """Our own copy, else one that the image or the user has installed."""
     return shutil.which(str(installed_link(paths, adapter))) or shutil.which(adapter.name)
 
 
-def install(paths: Paths, adapter: Adapter) -> None:
-    """Installs the pinned version, unless it is there. An interrupted run changes nothing."""
-    link = installed_link(paths, adapter)
-    folder = link.with_name(adapter.version)
-    with locked(link.with_name(".lock")):
-        if not folder.exists():
-            print(f"Installing {adapter.label} {adapter.version}…", file=sys.stderr)
-            with tempfile.TemporaryDirectory(dir=link.parent, prefix=".") as scratch:
-                _npm_install(f"{adapter.package}@{adapter.version}", Path(scratch))
-                Path(scratch, "node_modules").rename(folder)
-        program = next(folder.glob(adapter.binary_glob), None)
-        if program is None:
-            shutil.rmtree(folder)
-            raise UserError(f"{adapter.package} brought no program for {os.uname().machine}.")
-        draft = link.with_name(".link")
-        draft.unlink(missing_ok=True)
-        draft.symlink_to(program.relative_to(link.parent))
-        draft.replace(link)
-
-
-def _npm_install(package: str, prefix: Path) -> None:
-    environment = {
+def installer_environment() -> dict[str, str]:
+    return {
         name: value
         for name, value in os.environ.items()
         if name.upper().startswith(INSTALLER_VARIABLES) or name.upper().endswith("_PROXY")
     }
-    npm = [Path(sys.executable).with_name("npm"), "install", "--ignore-scripts", "--no-audit"]
+
+
+def install(
+    paths: Paths,
+    adapter: Adapter,
+    version: str | None = None,
+    vet: Callable[[Path], None] = lambda program: None,
+) -> None:
+    """Switches to a version, by default the wanted one, once `vet` has raised nothing against it.
+
+    A run that fails or is interrupted changes nothing.
+    """
+    link, chosen = installed_link(paths, adapter), version or wanted_version(paths, adapter)
+    folder = link.with_name(chosen)
+    with locked(link.with_name(".lock")):
+        former = link.readlink().parts[0] if link.is_symlink() else None
+        try:
+            if not folder.exists():
+                _download(adapter, folder)
+            program = next(folder.glob(adapter.binary_glob), None)
+            if program is None:
+                raise UserError(f"{adapter.package} brought no program for {os.uname().machine}.")
+            vet(program)
+            draft = link.with_name(".link")
+            draft.unlink(missing_ok=True)
+            draft.symlink_to(program.relative_to(link.parent))
+            draft.replace(link)
+        finally:
+            current = link.readlink().parts[0] if link.is_symlink() else None
+            for other in link.parent.iterdir():  # the former version may still be running
+                if other.is_dir() and other.name not in (current, former):
+                    shutil.rmtree(other)
+        if version or not os.environ.get(AGENTS_DIR_VARIABLE):
+            record = {"format": FORMAT, "version": chosen, "tested": adapter.version}
+            write_atomic(_record(paths, adapter), json.dumps(record).encode())
+
+
+def wanted_version(paths: Paths, adapter: Adapter) -> str:
+    """The user's choice, until an update of ours brings a tested version that is newer."""
+    try:
+        record = json.loads(_record(paths, adapter).read_bytes())
+        version: str = record["version"]
+        is_newer = _order(version) > _order(adapter.version)
+        return version if is_newer or record["tested"] == adapter.version else adapter.version
+    except (OSError, ValueError, KeyError, TypeError):
+        return adapter.version
+
+
+def bring_back(paths: Paths, adapter: Adapter) -> None:
+    """A backup holds the record of an installed agent but not its program."""
+    if not _record(paths, adapter).exists():
+        return
+    if wanted_version(paths, adapter) == adapter.version and (BUNDLED / adapter.name).exists():
+        shutil.rmtree(installed_link(paths, adapter).parent, ignore_errors=True)
+        _record(paths, adapter).unlink()
+    else:
+        install(paths, adapter)
+
+
+def resolve_version(adapter: Adapter, wanted: str) -> str:
+    """The version behind a number, `tested`, or a tag such as `latest`."""
+    version = adapter.version if wanted == "tested" else wanted
+    if re.fullmatch("[a-z]+", version):
+        with tempfile.TemporaryDirectory() as scratch:
+            version = _npm(Path(scratch), "view", f"{adapter.package}@{version}", "version").strip()
+    if not VERSION.fullmatch(version):
+        raise UserError(f"{wanted!r} is no version of {adapter.label}. Give one like 1.2.3.")
+    return version
+
+
+def _record(paths: Paths, adapter: Adapter) -> Path:
+    return paths.data / "versions" / f"{adapter.name}.json"
+
+
+def _order(version: str) -> list[int]:
+    if not (parts := VERSION.fullmatch(version)):
+        raise ValueError(version)
+    return [int(number) for number in parts.groups()[:3]]
+
+
+def _download(adapter: Adapter, folder: Path) -> None:
+    print(f"Installing {adapter.label} {folder.name}…", file=sys.stderr)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
+        package = f"{adapter.package}@{folder.name}"
+        _npm(Path(scratch), "install", package, "--ignore-scripts", "--no-audit")
+        Path(scratch, "node_modules").rename(folder)
+
+
+def _npm(scratch: Path, verb: str, package: str, *arguments: str) -> str:
+    npm = [str(Path(sys.executable).with_name("npm")), verb, package, *arguments]
     result = subprocess.run(
-        [*npm, "--prefix", prefix, "--cache", prefix / "cache", package],
-        env=environment,
-        cwd=prefix,
+        [*npm, "--prefix", scratch, "--cache", scratch / "cache"],
+        env=installer_environment(),
+        cwd=scratch,
         capture_output=True,
         text=True,
     )
     if result.returncode:
         reason = " ".join(result.stderr.replace("npm error", "").split())[:300]
-        raise UserError(f"{package} could not be installed: {reason}")
+        raise UserError(f"{package} could not be fetched: {reason}")
+    return result.stdout

@@ -7,10 +7,29 @@ import msgspec
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 
+# No leading dash and no space, so a name cannot be taken for an installer's flag.
+AptPackage = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9][a-z0-9+.-]*[a-z0-9+]\Z")]
+PipPackage = Annotated[
+    str, msgspec.Meta(pattern=r"^[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?([=<>~!]=?[\w.*,=<>!]+)?\Z")
+]
+
+
+class Variable(msgspec.Struct, frozen=True):
+    name: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*\Z")]
+    value: Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*\Z")]
+
 
 class Options(msgspec.Struct, frozen=True, kw_only=True):
     agent: Literal["codex", "claude"] = "codex"
     auto_launch: bool = True
+    permission_mode: Literal["ask", "auto", "full"] = "ask"
+    mask_secrets: bool = True
+    use_api_key: bool = False
+    git_name: str = ""
+    git_email: str = ""
+    apt_packages: tuple[AptPackage, ...] = ()
+    pip_packages: tuple[PipPackage, ...] = ()
+    environment: tuple[Variable, ...] = ()
     codex_mcp: bool = True
     claude_mcp: bool = True
     history_limit: Annotated[int, msgspec.Meta(ge=1_000, le=200_000)] = 50_000

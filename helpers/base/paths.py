@@ -6,6 +6,9 @@ from pathlib import Path
 
 CONFIG_DIR_VARIABLE = "AGENT_TERMINAL_CONFIG_DIR"
 DATA_DIR_VARIABLE = "AGENT_TERMINAL_DATA_DIR"
+# In the config folder:
+ATTACH_HELPER = "agent-terminal-attach"
+STARTUP_SCRIPT = "agent-terminal-startup.sh"
 
 
 class Paths:

@@ -2,8 +2,9 @@
 
 import click
 
-from helpers.agents.install import install
+from helpers.agents.install import install, resolve_version
 from helpers.agents.registry import ADAPTERS
+from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 
 
@@ -12,3 +13,22 @@ from helpers.base.paths import Paths
 def install_agent(name: str) -> None:
     """Install the tested version of an agent from its maker's package."""
     install(Paths.find(), ADAPTERS[name])
+
+
+@click.command()
+@click.argument("name", type=click.Choice(list(ADAPTERS)))
+@click.argument("version", default="latest")
+def update_agent(name: str, version: str) -> None:
+    """Move an agent to VERSION: `latest` (the default), `tested` or a number.
+
+    The new version must first pass a rehearsal of approvals and masking, or the old one stays.
+    """
+    from helpers.agents.rehearsal import rehearse
+
+    paths, adapter = Paths.find(), ADAPTERS[name]
+    number = resolve_version(adapter, version)
+    try:
+        install(paths, adapter, number, vet=lambda program: rehearse(paths, adapter, program))
+    except UserError as error:
+        raise UserError(f"Rolled back from {adapter.label} {number}: {error}") from error
+    click.echo(f"{adapter.label} {number} is installed. `agent-terminal restart` starts it.")

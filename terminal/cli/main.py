@@ -19,7 +19,11 @@ SUBCOMMANDS = {  # name: the module that holds a click command of that name
     "briefing": "helpers.cli.briefing",
     "mcp": "helpers.cli.mcp",
     "changes": "helpers.cli.changes",
+    "login": "terminal.cli.login",
+    "doctor": "helpers.cli.doctor",
     "install-agent": "helpers.cli.agents",
+    "update-agent": "helpers.cli.agents",
+    "start-container": "terminal.cli.container",
 }
 
 

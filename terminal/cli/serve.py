@@ -31,6 +31,7 @@ from helpers.base.paths import CONFIG_DIR_VARIABLE, DATA_DIR_VARIABLE, Paths
 )
 @click.option("--agent", type=click.Choice(list(ADAPTERS)), help="[default: codex]")
 @click.option("--agent-command", metavar="CMD", help="Run this shell command as the agent instead.")
+@click.option("--attach-helper", is_flag=True, help="Put the SSH helper into the config folder.")
 def serve(
     host: str,
     port: int,
@@ -38,10 +39,14 @@ def serve(
     data_dir: Path | None,
     agent: str | None,
     agent_command: str | None,
+    attach_helper: bool,
 ) -> None:
     """Start the agent in tmux, unless it is running, and serve the page."""
     if agent and agent_command:
         raise click.UsageError("Give --agent or --agent-command, not both.")
     from terminal.cli.startup import start  # spares `--help` the server's imports
 
-    start(Paths.find(config_dir, data_dir), host, port, agent, agent_command)
+    paths = Paths.find(config_dir, data_dir)
+    start(paths, host, port, agent, agent_command, attach_helper=attach_helper)
+    stopped = "The server has stopped. An agent in tmux goes on until `agent-terminal stop`."
+    click.echo(stopped, err=True)

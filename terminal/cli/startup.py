@@ -15,26 +15,68 @@ from terminal.cli.instance import only_server
 from terminal.session.hub import Hub
 from terminal.session.launch import choose_agent
 from terminal.session.tmux import Tmux
-from terminal.web.access import TokenAccess
-from terminal.web.app import run
+from terminal.web.access import Access, TokenAccess
+from terminal.web.app import Extras, run
 from terminal.web.assets import Assets
 from terminal.web.base import Site
+from terminal.web.pairing import Pairing
 
 log = logging.getLogger(__name__)
 
 
-def start(paths: Paths, host: str, port: int, agent: str | None, command: str | None) -> None:
+def start(
+    paths: Paths,
+    host: str,
+    port: int,
+    agent: str | None,
+    command: str | None,
+    *,
+    attach_helper: bool = False,
+    ingress: bool = False,
+) -> None:
+    start_logging()
+    with only_server(paths):
+        assets, extras, sockets = Assets(), Extras(), _listen(host, port)
+        access = _admit_by_ingress(paths, extras) if ingress else TokenAccess(paths)
+        site = Site(paths, _open_session(paths, agent, command), access, assets)
+        if attach_helper:
+            _offer_attach(site, extras)
+        click.echo(f"{site.hub.state.agent.label} is working on {paths.config}. Open:")
+        if isinstance(access, TokenAccess):
+            shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(host, host)
+            shown_host = f"[{shown_host}]" if ":" in shown_host else shown_host
+            click.echo(f"http://{shown_host}:{sockets[0].getsockname()[1]}/?token={access.token}")
+        else:
+            click.echo("Agent Terminal, in Home Assistant's sidebar.")
+        asyncio.run(run(site, sockets, extras))
+
+
+def start_logging() -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("tornado.general").setLevel(logging.ERROR)  # it quotes malformed requests
-    with only_server(paths):
-        assets, access, sockets = Assets(), TokenAccess(paths), _listen(host, port)
-        hub = _open_session(paths, agent, command)
-        shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(host, host)
-        shown_host = f"[{shown_host}]" if ":" in shown_host else shown_host
-        click.echo(f"{hub.state.agent.label} is working on {paths.config}. Open:")
-        click.echo(f"http://{shown_host}:{sockets[0].getsockname()[1]}/?token={access.token}")
-        asyncio.run(run(Site(paths, hub, access, assets), sockets))
-    log.info("The server has stopped. An agent in tmux goes on until `agent-terminal stop`.")
+
+
+def _admit_by_ingress(paths: Paths, extras: Extras) -> Access:
+    from terminal.web.ingress import GrantHandler, IngressAccess
+
+    access = IngressAccess(paths)
+    extras.routes.append(("/grant", GrantHandler))
+    extras.jobs.append(access.run)
+    return access
+
+
+def _offer_attach(site: Site, extras: Extras) -> None:
+    from attach.install import listen, write_helper
+    from terminal.web.attach import AttachServer
+
+    try:
+        write_helper(site.paths)
+        listener = listen(site.paths)
+    except OSError as error:
+        log.warning("SSH attach is off: %s cannot hold it: %s", site.paths.config, error.strerror)
+    else:
+        extras.pairing = Pairing(site.paths)
+        extras.jobs.append(AttachServer(site, extras.pairing, listener).run)
 
 
 def _listen(host: str, port: int) -> list[socket.socket]:

@@ -39,6 +39,8 @@ def read_agent(tmux: Tmux, pane: Pane) -> Agent:
         agent.state = activity
         if activity == "approval":
             agent.dialog = _dialog(tmux, pane, adapter)
+    elif adapter and adapter.sign_in_screen.search("\n".join(screen(tmux, pane))):
+        agent.state, agent.detail = "setup", f"{label} is not signed in."
     elif time.time() - float(pane.started) > SLOW_START_S:
         if not pane.history_size and not pane.cursor_y and not any(screen(tmux, pane)):
             agent.state = "stalled"

@@ -2,6 +2,7 @@
 
 import hmac
 import os
+from pathlib import Path
 from typing import Protocol
 
 from tornado.web import HTTPError, RequestHandler
@@ -21,12 +22,22 @@ class Access(Protocol):
         """The sites that may put this response in a frame, as a CSP source list."""
 
 
-class TokenAccess:
-    def __init__(self, paths: Paths) -> None:
-        file = paths.data / "token"
+class Signer:
+    """A secret that survives restarts, and signatures made with it."""
+
+    def __init__(self, file: Path) -> None:
         if not file.exists() or len(file.read_bytes().strip()) < TOKEN_BYTES:
             write_atomic(file, os.urandom(TOKEN_BYTES).hex().encode())
-        self.token = file.read_text().strip()
+        self.secret = file.read_text().strip()
+
+    def sign(self, text: str) -> str:
+        return hmac.new(self.secret.encode(), text.encode(), "sha256").hexdigest()
+
+
+class TokenAccess:
+    def __init__(self, paths: Paths) -> None:
+        signer = Signer(paths.data / "token")
+        self.token, self._sign = signer.secret, signer.sign
         # Cookies ignore ports, so two servers on one host need different names.
         self._cookie_name = f"agent_terminal_{self._sign('name')[:8]}"
 
@@ -43,7 +54,7 @@ class TokenAccess:
                 httponly=True,
                 samesite="Lax",
             )
-        elif not _same(handler.get_cookie(self._cookie_name, ""), expected):
+        elif not same(handler.get_cookie(self._cookie_name, ""), expected):
             raise HTTPError(
                 401, "Open the address that `agent-terminal serve` printed, with its token."
             )
@@ -55,9 +66,6 @@ class TokenAccess:
         offered = handler.request.query_arguments.get("token", [b""])[-1]
         return hmac.compare_digest(offered, self.token.encode())
 
-    def _sign(self, text: str) -> str:
-        return hmac.new(self.token.encode(), text.encode(), "sha256").hexdigest()
 
-
-def _same(offered: str, expected: str) -> bool:
+def same(offered: str, expected: str) -> bool:
     return hmac.compare_digest(offered.encode(), expected.encode())

@@ -6,6 +6,7 @@ import signal
 import socket
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 
 from tornado.httpserver import HTTPServer
 from tornado.web import Application, RequestHandler
@@ -13,8 +14,9 @@ from tornado.web import Application, RequestHandler
 from helpers.uploads.store import prune
 from terminal.protocol import MAX_FRAME_BYTES
 from terminal.session.transcript.recorder import Recorder
-from terminal.web import desk, house, page, texts, uploads
+from terminal.web import accounts, desk, house, page, texts, uploads
 from terminal.web.base import Site
+from terminal.web.pairing import KeysHandler, Pairing
 from terminal.web.socket import SocketHandler
 
 log = logging.getLogger(__name__)
@@ -25,6 +27,8 @@ ROUTES: list[tuple[str, type[RequestHandler]]] = [
     ("/health", page.HealthHandler),
     ("/socket", SocketHandler),
     ("/api/state", page.StateHandler),
+    ("/api/accounts/([a-z]+)", accounts.AccountHandler),
+    ("/api/ssh-keys", KeysHandler),
     ("/api/briefing", house.BriefingHandler),
     ("/api/desk/([a-z]+)", desk.DeskHandler),
     ("/api/history", texts.HistoryHandler),
@@ -38,15 +42,25 @@ THREADS = 16  # they wait on tmux and other processes, so the number of cores is
 RESTART_JOB_S = 5
 
 
-async def run(site: Site, sockets: list[socket.socket]) -> None:
+@dataclass
+class Extras:
+    """What ingress and the attach helper add to the server."""
+
+    routes: list[tuple[str, type[RequestHandler]]] = field(default_factory=list)
+    jobs: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
+    pairing: Pairing | None = None
+
+
+async def run(site: Site, sockets: list[socket.socket], extras: Extras) -> None:
     """Serves until SIGTERM or SIGINT. tmux and the agent go on."""
     loop, stopping = asyncio.get_running_loop(), asyncio.Event()
     loop.set_default_executor(ThreadPoolExecutor(THREADS))
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, stopping.set)
     application = Application(
-        [*ROUTES],
+        [*ROUTES, *extras.routes],
         site=site,
+        pairing=extras.pairing,
         default_handler_class=page.NotFoundHandler,
         log_function=_log_request,
         cross_origin_protection=True,
@@ -58,7 +72,7 @@ async def run(site: Site, sockets: list[socket.socket]) -> None:
     jobs = [site.hub.run, Recorder(site.hub).run, lambda: _prune_daily(site)]
     jobs.append(lambda: house.map_house(site.paths))
     jobs += [lambda: desk.monitor(site), lambda: desk.close_interrupted_turns(site)]
-    tasks = [asyncio.create_task(_keep_running(job)) for job in jobs]
+    tasks = [asyncio.create_task(_keep_running(job)) for job in [*jobs, *extras.jobs]]
     await stopping.wait()
     server.stop()
     for task in tasks:

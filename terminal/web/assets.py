@@ -16,6 +16,7 @@ class Assets:
             raise UserError("The page has not been built. Run script/setup.") from error
         self.build: str = manifest["build"]
         self.inline_script_hash: str = manifest["inlineScriptHash"]
+        self.gate_script_hash: str = manifest["gateScriptHash"]
         self.shell = (DIST / "index.html").read_bytes()
         # In memory, so that an update on disk cannot pull files from under a running server.
         self.gzipped = {name: (DIST / f"{name}.gz").read_bytes() for name in manifest["files"]}

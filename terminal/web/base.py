@@ -48,6 +48,9 @@ class Handler(RequestHandler):
         origin = self.request.headers.get("Origin")
         if origin is not None and not self.check_origin(origin):
             raise HTTPError(403, "Another site may not use this terminal.")
+        await self.admit()
+
+    async def admit(self) -> None:
         await self.site.access.admit(self)
 
     def check_origin(self, origin: str) -> bool:

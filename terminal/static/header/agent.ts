@@ -4,7 +4,7 @@ import { type Notice, notify } from "../base/notices";
 import { preferences, preferencesChanged } from "../base/preferences";
 import type { Link } from "../link/link";
 
-export function watchAgent(link: Link, afterAction: () => void): void {
+export function watchAgent(link: Link, afterAction: () => void, signIn: () => void): void {
   const seen = new Map<string, string>();
   // Only a change is shown anew, so that what was dismissed stays away.
   const offer = (key: string, identity: string, notice: () => Notice) => {
@@ -52,6 +52,7 @@ export function watchAgent(link: Link, afterAction: () => void): void {
         text: agent.detail,
         tone: agent.state === "setup" ? undefined : "warn",
         actions: [
+          agent.state === "setup" && button("Sign in", signIn, { class: "primary" }),
           ...first,
           ...others.map(([name, label]) => action(`Use ${label}`, launch(name, true))),
           action("Open a shell", () => link.show("shell")),

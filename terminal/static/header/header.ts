@@ -10,17 +10,19 @@ import { addMenu, type Entry } from "./menu";
 import { showTabs } from "./tabs";
 
 const loadDesk = () => import("../desk/panel");
+const loadSettings = () => import("../settings/panel");
 const PANELS: Record<string, () => Promise<{ open(app: App): unknown }>> = {
   "Change Desk": loadDesk,
   Transcript: () => import("../transcript/panel"),
-  Settings: () => import("../settings/panel"),
+  Settings: loadSettings,
 };
 
 export function buildHeader(app: App): void {
   const { link, bar, tray, history } = app;
   addStyles(css);
   showTabs(link, () => bar.focus());
-  watchAgent(link, () => bar.focus());
+  const openSettings = () => loadSettings().then(({ open }) => open(app), complain);
+  watchAgent(link, () => bar.focus(), openSettings);
 
   const toggleBar = () => {
     prefer({ bar: !preferences.bar });

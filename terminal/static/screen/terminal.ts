@@ -6,7 +6,7 @@ import { copy } from "../base/clipboard";
 import { addStyles, byId } from "../base/dom";
 import { type Geometry, LINE_HEIGHT } from "../base/geometry";
 import { preferences, preferencesChanged } from "../base/preferences";
-import { applyTheme, systemIsDark } from "../base/theme";
+import { applyTheme, onThemeChange } from "../base/theme";
 import type { Link } from "../link/link";
 import { frame, Opcode } from "../link/protocol";
 import { followLinks } from "./links";
@@ -38,7 +38,7 @@ export function openTerminal(link: Link, { cols, rows, cell }: Geometry): Termin
     term.options = appearance();
   };
   preferencesChanged.listen(restyle);
-  systemIsDark.addEventListener("change", restyle);
+  onThemeChange(restyle);
   draw(term, link);
   replaceSnapshot(term, link);
   followLinks(term);

@@ -1,12 +1,19 @@
 import type { App } from "../app";
 import { addStyles, el } from "../base/dom";
 import { openPanel, type Panel } from "../base/panel";
+import { accountsSection } from "./accounts";
 import { briefingSection } from "./briefing";
 import { deviceSection } from "./device";
 import css from "./settings.css";
+import { sshSection } from "./ssh";
 
 /** Each builds one <section>, which may go on to fill itself. */
-const SECTIONS: ((app: App, panel: Panel) => HTMLElement)[] = [deviceSection, briefingSection];
+const SECTIONS: ((app: App, panel: Panel) => HTMLElement)[] = [
+  accountsSection,
+  sshSection,
+  deviceSection,
+  briefingSection,
+];
 
 addStyles(css);
 

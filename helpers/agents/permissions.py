@@ -1,0 +1,43 @@
+"""How `helpers.guards` is attached to an agent, and the terms in which the two talk."""
+
+import os
+import shlex
+from contextlib import suppress
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from helpers.base.errors import UserError
+from helpers.base.paths import Paths, own_module
+
+if TYPE_CHECKING:
+    from helpers.base.options import Options
+
+GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse")
+IMAGE_VARIABLE = "AGENT_TERMINAL_IMAGE"  # set by our Dockerfile
+
+Decision = Literal["allow", "ask", "deny", "leave"]  # `leave` it to the agent's own rules
+
+
+class ToolCall(NamedTuple):
+    kind: Literal["shell", "read", "search", "edit", "question", "other"]
+    text: str = ""  # the command, or the pattern of the files that a search covers
+    files: tuple[str, ...] = ()
+
+
+def in_our_image() -> bool:
+    """Only there are /etc and the home folder ours to write to."""
+    return bool(os.environ.get(IMAGE_VARIABLE))
+
+
+def options_or_defaults(paths: Paths) -> "Options":
+    from helpers.base.options import Options, load_options  # hooks import this, and must be quick
+
+    with suppress(UserError):  # broken options mean the defaults, and the page says so
+        return load_options(paths)
+    return Options()
+
+
+def guard_command(paths: Paths, agent: str) -> str:
+    """The options are written into it, which spares every tool call the reading of them."""
+    options = options_or_defaults(paths)
+    masking = "masked" if options.mask_secrets else "unmasked"
+    return shlex.join([*own_module("helpers.guards"), agent, options.permission_mode, masking])

@@ -1,0 +1,34 @@
+"""Runs every check. One that breaks is a finding, and stops no other."""
+
+import subprocess
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from helpers.agents.registry import ADAPTERS
+from helpers.base.errors import UserError
+from helpers.base.paths import Paths
+from helpers.base.redaction import Redactor
+from helpers.doctor import machine
+from helpers.doctor.agents import agent
+from helpers.doctor.machine import Finding
+
+CHECKS: dict[str, Callable[[Paths], Iterator[Finding]]] = {
+    "Programs": machine.programs,
+    "Processor": machine.processor,
+    "Memory": machine.memory,
+    "Data folder": machine.folders,
+    "Options": machine.options,
+    "Home Assistant": machine.home_assistant,
+    "Supervisor": machine.supervisor,
+    **{adapter.label: partial(agent, adapter) for adapter in ADAPTERS.values()},
+}
+
+
+def examine(paths: Paths) -> Iterator[Finding]:
+    redactor = Redactor.for_home(paths)
+    for subject, check in CHECKS.items():
+        try:
+            for finding in check(paths):
+                yield finding._replace(text=redactor.mask(finding.text))
+        except (UserError, OSError, subprocess.SubprocessError) as error:
+            yield Finding("fail", subject, redactor.mask(str(error)))

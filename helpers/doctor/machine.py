@@ -1,0 +1,102 @@
+"""The checks that need no agent."""
+
+import os
+import platform
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from helpers.agents.permissions import in_our_image
+from helpers.base.errors import UserError
+from helpers.base.options import load_options
+from helpers.base.paths import Paths
+from helpers.ha.core import Core
+from helpers.ha.supervisor import Supervisor, has_supervisor
+from helpers.house.supervised import DEFAULT_HA_BINARY, HA_BINARY_VARIABLE
+
+NEEDED = ("tmux", "bash", "git", "timeout")
+USEFUL = ("rg", "jq", "yamllint", "gh", "curl", "ps")
+AGENT_MIB = 500  # an agent at work, with its MCP server
+DISK_MIB = 1_000  # an agent's update, while it unpacks
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "warn", "fail"]
+    subject: str
+    text: str
+
+
+def programs(paths: Paths) -> Iterator[Finding]:
+    wanted = [*NEEDED, *USEFUL]
+    if has_supervisor():
+        wanted.append(os.environ.get(HA_BINARY_VARIABLE) or DEFAULT_HA_BINARY)
+    if missing := [name for name in wanted if not shutil.which(name)]:
+        level: Literal["fail", "warn"] = "fail" if set(missing) & set(NEEDED) else "warn"
+        yield Finding(level, "Programs", f"Missing: {', '.join(missing)}.")
+    else:
+        yield Finding("ok", "Programs", ", ".join(wanted))
+
+
+def processor(paths: Paths) -> Iterator[Finding]:
+    machine = platform.machine()
+    if machine not in ("x86_64", "aarch64"):
+        yield Finding("fail", "Processor", f"The agents are not built for {machine}.")
+    elif machine == "x86_64" and " avx" not in Path("/proc/cpuinfo").read_text():
+        advice = "In a virtual machine, set the CPU type to “host”."
+        yield Finding("warn", "Processor", f"No AVX, so Claude Code may hang. {advice}")
+    else:
+        yield Finding("ok", "Processor", f"{machine}, {os.cpu_count()} cores")
+
+
+def memory(paths: Paths) -> Iterator[Finding]:
+    sizes = dict(re.findall(r"(\w+):\s+(\d+)", Path("/proc/meminfo").read_text()))
+    free, total = (int(sizes[name]) >> 10 for name in ("MemAvailable", "MemTotal"))
+    text = f"{free:,} of {total:,} MiB available"
+    if free < AGENT_MIB:
+        yield Finding("warn", "Memory", f"{text}. An agent may be killed below {AGENT_MIB}.")
+    else:
+        yield Finding("ok", "Memory", text)
+
+
+def folders(paths: Paths) -> Iterator[Finding]:
+    paths.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for subject, folder in {"Config folder": paths.config, "Data folder": paths.data}.items():
+        try:
+            tempfile.TemporaryFile(dir=folder).close()
+        except OSError as error:
+            yield Finding("fail", subject, f"{folder} cannot be written: {error.strerror}.")
+        else:
+            free = shutil.disk_usage(folder).free >> 20
+            yield Finding(
+                "warn" if free < DISK_MIB else "ok", subject, f"{folder}, {free:,} MiB free"
+            )
+
+
+def options(paths: Paths) -> Iterator[Finding]:
+    chosen = load_options(paths)
+    if chosen.permission_mode == "full":
+        yield Finding("warn", "Permissions", "full: nothing asks before it runs.")
+    else:
+        yield Finding("ok", "Permissions", chosen.permission_mode)
+    if not chosen.mask_secrets:
+        yield Finding("warn", "Masking", "Off: the model sees the secrets that it reads.")
+    if not in_our_image():
+        text = "Outside the add-on, an agent that you start by hand has no guard and no masking."
+        yield Finding("warn", "Guard", text)
+
+
+def home_assistant(paths: Paths) -> Iterator[Finding]:
+    try:
+        with Core.from_environment() as core:
+            yield Finding("ok", "Home Assistant", core.config()["version"])
+    except UserError as error:
+        is_set_up = has_supervisor() or os.environ.get("HA_URL")
+        yield Finding("fail" if is_set_up else "warn", "Home Assistant", str(error))
+
+
+def supervisor(paths: Paths) -> Iterator[Finding]:
+    if has_supervisor():
+        yield Finding("ok", "Supervisor", Supervisor.from_environment().get("/info")["supervisor"])

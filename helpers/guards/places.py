@@ -1,0 +1,57 @@
+"""Which files the model may touch unasked. Symlinks count as what they lead to."""
+
+import re
+from pathlib import Path
+
+from helpers.base.paths import ATTACH_HELPER, STARTUP_SCRIPT, Paths
+from helpers.base.secret_sources import SKIPPED_STORES
+
+HARMLESS_HIDDEN = {".HA_VERSION", ".gitignore", ".yamllint"}
+KEY_FILE = re.compile(r".*\.(pem|key|p12|pfx|token)|id_(rsa|ecdsa|ed25519)|auth\.json")
+
+
+class Places:
+    """Judges names as a program that runs in `folder` would understand them."""
+
+    def __init__(self, paths: Paths, folder: Path) -> None:
+        self.paths, self.folder = paths, folder
+
+    def may_read(self, name: str) -> bool:
+        """Pasted files, and what is in the config folder, but for hidden files and keys."""
+        path = self.resolve(name)
+        if path.is_relative_to(self.paths.images):
+            return True
+        if not self.is_in_config(name) or KEY_FILE.fullmatch(path.name):
+            return False
+        match path.relative_to(self.paths.config).parts:
+            case (".storage", store):
+                return bool(SKIPPED_STORES.match(store))
+            case parts:
+                return all(part[0] != "." or part in HARMLESS_HIDDEN for part in parts)
+
+    def may_list(self, name: str) -> bool:
+        return self.may_read(name) or self.resolve(name) == self.paths.config / ".storage"
+
+    def may_search(self, name: str, *, sees_hidden: bool) -> bool:
+        """Whether everything that a search would reach from here may be read."""
+        path = self.resolve(name)
+        if not self.may_read(name):
+            return False
+        if self.paths.data.is_relative_to(path):
+            return not sees_hidden and "/." in f"/{self.paths.data.relative_to(path)}"
+        return not (sees_hidden and path == self.paths.config)
+
+    def is_in_config(self, name: str) -> bool:
+        path = self.resolve(name)
+        ours = (self.paths.data, Path("/proc"))  # either may lie inside the config folder
+        return path.is_relative_to(self.paths.config) and not any(map(path.is_relative_to, ours))
+
+    def is_protected(self, name: str) -> bool:
+        """What runs as a program or steers an agent. Hidden are .storage, .git and settings."""
+        path, config = self.resolve(name), self.paths.config
+        if path in {(config / script).resolve() for script in (ATTACH_HELPER, STARTUP_SCRIPT)}:
+            return True
+        return path.is_relative_to(config) and "/." in f"/{path.relative_to(config)}"
+
+    def resolve(self, name: str) -> Path:
+        return (self.folder / Path(name).expanduser()).resolve()

@@ -1,0 +1,19 @@
+"""A running agent reads its credentials only when it starts."""
+
+from contextlib import suppress
+
+from terminal.session.launch import relaunch
+from terminal.session.status import read_agent
+from terminal.session.tmux import Tmux, TmuxError
+from terminal.session.windows import find_pane
+
+
+def adopt_account(tmux: Tmux, name: str, *, signed_in: bool) -> None:
+    """Restarts it on its conversation. Only a sign-out is reason to cut its work short."""
+    with suppress(TmuxError):  # there is no session
+        pane = find_pane(tmux.layout().panes, "agent")
+        if not pane or pane.agent != name:
+            return
+        spared = ("working", "approval") if signed_in else ("missing",)
+        if (state := read_agent(tmux, pane).state) not in spared and state != "exited":
+            relaunch(tmux, resume=True)

@@ -1,0 +1,78 @@
+"""Starts `start-container` as our image does, in a stand-in for the add-on's container.
+
+It has an /etc and a host name of its own and, like a real one, may make no namespaces.
+"""
+
+import shlex
+import subprocess
+
+from tests.app import App
+from tests.waiting import is_listening, until
+
+SLUG = "local_agent_terminal"
+
+
+class Container(App):
+    def __init__(self, folder, model_url="http://127.0.0.1:9"):
+        super().__init__(folder, model_url)
+        self.env["AGENT_TERMINAL_IMAGE"] = "1"
+        self.etc, work = folder / "etc", folder / "etc-work"  # `etc` holds what it wrote there
+        self.etc.mkdir()
+        work.mkdir()
+        layers = shlex.quote(f"lowerdir=/etc,upperdir={self.etc},workdir={work}")
+        script = f"""set -e
+            mount -t overlay -o {layers} overlay /etc
+            hostname {SLUG.replace("_", "-")}
+            echo 0 >/proc/sys/user/max_user_namespaces
+            exec setpriv --bounding-set=-sys_admin "$@" """
+        self.launcher = ["unshare", "--map-root-user", "--mount", "--uts", "sh", "-c", script, "-"]
+        # As a new user's home: nothing has been answered.
+        (self.home / ".claude.json").write_text('{"customApiKeyResponses": {"approved": []}}')
+        self.set_options()
+
+    def set_options(self, **options):
+        super().set_options(**{"monitor": False, **options})
+
+    def use_mock_account(self):
+        """Claude takes a bearer token without asking; Codex's mock provider needs none."""
+        self.env["ANTHROPIC_AUTH_TOKEN"] = "made-up"
+        settings = self.home / ".codex/config.toml"
+        settings.write_text(settings.read_text().partition("[projects.")[0])
+
+    def start(self):
+        command = [*self.launcher, "agent-terminal", "start-container", "--port", str(self.port)]
+        already = self.said().count("Open:")
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
+        until(lambda: self.said().count("Open:") > already, explain=self.said)
+        until(lambda: is_listening(self.port))
+        if (self.data / "token").exists():
+            self.token = (self.data / "token").read_text()
+            self.url = f"http://127.0.0.1:{self.port}/?token={self.token}"
+        return self
+
+    def run_agent(self, name, **options):
+        self.use_mock_account()
+        self.set_options(agent=name, **options)
+        self.start().wait_for_state("idle")
+        return self
+
+    def kill(self):
+        self.process.terminate()
+        self.process.wait(30)
+
+    def inside(self, *command):
+        """As `docker exec` would."""
+        enter = ["nsenter", "--target", str(self.process.pid), "--user", "--mount", "--uts"]
+        enter += ["--preserve-credentials", f"--wd={self.config}"]
+        return subprocess.run(
+            [*enter, *command], env=self.env, input="", capture_output=True, text=True
+        )
+
+    def said(self):
+        return self.log.read_text() if self.log.exists() else ""
+
+    def log_code(self, purpose):
+        marker = f"One-time code for {purpose}: "
+        until(lambda: marker in self.said(), explain=self.said)
+        return self.said().rpartition(marker)[2].split()[0]
