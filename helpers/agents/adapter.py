@@ -60,6 +60,7 @@ class Adapter(ABC):
     sign_in_screen: re.Pattern[str]
     api_host: str
     sandbox_arguments: tuple[str, ...] = ()  # exit with 0 if its sandbox can start
+    gaps_outside_image: tuple[str, ...] = ()  # what only `system_files` can close
     early_decisions: tuple[Decision, ...]  # those that its PreToolUse hook may make
 
     def home(self) -> Path:
@@ -98,7 +99,7 @@ class Adapter(ABC):
         return None
 
     @abstractmethod
-    def output_reply(self, output: object) -> dict[str, Any]:
+    def output_reply(self, event: Mapping[str, Any], output: object) -> dict[str, Any]:
         """The PostToolUse reply that shows the model `output` in place of the real one."""
 
     @abstractmethod

@@ -24,6 +24,7 @@ from helpers.base.paths import Paths
 
 # By default it reads AGENTS.md only where there is no CLAUDE.md.
 READ_AGENTS_MD = {"agents-md@builtin": {"options": {"instructionFiles": "claude-md-and-agents-md"}}}
+SHELL = Path(__file__).with_name("claude-shell.sh")
 
 
 class Claude(Adapter):
@@ -75,13 +76,15 @@ class Claude(Adapter):
     def guard_flags(self, paths: Paths, hook: str | None = None) -> list[str]:
         """The mode is manual even for `full`: bypass mode refuses root, so the guard approves."""
         hooks = {event: [_hook_group(hook)] if hook else [] for event in HOOK_EVENTS}
-        for event in () if in_our_image() else GUARD_EVENTS:
-            hooks[event].append(_hook_group(guard_command(paths, self.name)))
-        settings = {
+        settings: dict[str, object] = {
             "hooks": hooks,
             "permissions": {"allow": [f"mcp__{MCP_NAME}__{tool}" for tool in READ_ONLY_TOOLS]},
             "pluginConfigs": READ_AGENTS_MD,
         }
+        if not in_our_image():
+            for event in GUARD_EVENTS:
+                hooks[event].append(_hook_group(guard_command(paths, self.name)))
+            settings["env"] = {"CLAUDE_CODE_SHELL_PREFIX": str(SHELL)}
         return ["--permission-mode", "manual", "--settings", json.dumps(settings)]
 
     def rehearsal(self, model_url: str) -> tuple[list[str], dict[str, str]]:
@@ -118,7 +121,9 @@ class Claude(Adapter):
                 return ToolCall("question")
         return ToolCall("other")
 
-    def output_reply(self, output: object) -> dict[str, Any]:
+    def output_reply(self, event: Mapping[str, Any], output: object) -> dict[str, Any]:
+        if event["tool_name"] == "Bash" and isinstance(output, str):  # it failed
+            output = {"stdout": output, "stderr": "", "interrupted": False}
         return hook_reply("PostToolUse", updatedToolOutput=output)
 
     def refuse_prompt(self, reason: str) -> dict[str, Any]:

@@ -34,6 +34,7 @@ allowed_approvals_reviewers = ["user"]
 
 [features]
 hooks = true
+unified_exec = false  # else the output of a command that is still running goes unmasked
 unified_exec_tty = false  # else input to an approved shell goes unasked
 """
 SYSTEM_SETTINGS = """\
@@ -75,6 +76,10 @@ class Codex(Adapter):
     sign_in_screen = re.compile("Sign in with ChatGPT")
     api_host = "chatgpt.com"
     sandbox_arguments = ("sandbox", "--", "true")
+    gaps_outside_image = (
+        "Its sandbox lets any file be read unasked, sign-ins too.",
+        "The output of a command that is still running is not masked.",
+    )
     early_decisions = ("deny",)
 
     def arguments(self, paths: Paths, hook: str, conversation: str | None) -> list[str]:
@@ -122,7 +127,7 @@ class Codex(Adapter):
     def loses_folder(self, event: Mapping[str, Any]) -> bool:
         return bool(event.get("workspace_cwd", event["cwd"]) != event["cwd"])
 
-    def output_reply(self, output: object) -> dict[str, Any]:
+    def output_reply(self, event: Mapping[str, Any], output: object) -> dict[str, Any]:
         """Codex lets a hook replace output only by calling it a failure."""
         text = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
         return {"decision": "block", "reason": f"The tool ran. Its output, secrets masked:\n{text}"}
@@ -141,7 +146,7 @@ class Codex(Adapter):
         return "working" if "state=working" in signal else "idle"
 
     def remarks(self, record: Mapping[str, Any]) -> Iterator[Remark]:
-        match record.get("payload"):
+        match record.get("payload", {}):
             case {"type": "item_completed", "item": {"type": "UserMessage", "content": content}}:
                 yield "you", text_of(content)
             case {"type": "message", "role": "assistant", "content": content}:

@@ -33,6 +33,8 @@ def agent(adapter: Adapter, paths: Paths) -> Iterator[Finding]:
     if credentials.exists() and credentials.stat().st_mode & 0o077:
         yield Finding("warn", f"{label} sign-in", f"Others may read it: chmod 600 {credentials}")
     yield _sandbox(adapter, program)
+    for gap in () if in_our_image() else adapter.gaps_outside_image:
+        yield Finding("warn", f"{label} guard", gap)
     try:
         rehearse(paths, adapter, program)
     except UserError as error:
@@ -48,7 +50,7 @@ def _sandbox(adapter: Adapter, program: str) -> Finding:
         return Finding("ok", subject, "Not used. Approvals stand in for it.")
     if _run(program, *adapter.sandbox_arguments).returncode:
         return Finding("fail", subject, "It cannot start here: namespaces are denied.")
-    return Finding("warn", subject, "It works, but lets any file be read unasked, sign-ins too.")
+    return Finding("ok", subject, "It starts.")
 
 
 def _reach(adapter: Adapter) -> Finding:

@@ -19,7 +19,7 @@ def respond(agent: str, mode: str, masking: str, event: dict[str, Any]) -> dict[
     from helpers.guards.masking import masked_output
 
     output = masked_output(paths, event.get("tool_response"))
-    return None if output == event.get("tool_response") else adapter.output_reply(output)
+    return None if output == event.get("tool_response") else adapter.output_reply(event, output)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Which files the model may touch unasked. Symlinks count as what they lead to."""
 
+import os
 import re
 from pathlib import Path
 
@@ -54,4 +55,7 @@ class Places:
         return path.is_relative_to(config) and "/." in f"/{path.relative_to(config)}"
 
     def resolve(self, name: str) -> Path:
-        return (self.folder / Path(name).expanduser()).resolve()
+        path = self.folder / Path(name).expanduser()
+        # Links in /proc lead elsewhere for the command than for us.
+        through_proc = Path(os.path.normpath(path)).parts[1:2] in (("proc",), ("dev",))
+        return Path("/proc") if through_proc else path.resolve()

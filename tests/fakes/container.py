@@ -3,6 +3,7 @@
 It has an /etc and a host name of its own and, like a real one, may make no namespaces.
 """
 
+import json
 import shlex
 import subprocess
 
@@ -51,9 +52,9 @@ class Container(App):
             self.url = f"http://127.0.0.1:{self.port}/?token={self.token}"
         return self
 
-    def run_agent(self, name, **options):
+    def run_agent(self, name):
         self.use_mock_account()
-        self.set_options(agent=name, **options)
+        self.set_options(**{**json.loads((self.data / "options.json").read_text()), "agent": name})
         self.start().wait_for_state("idle")
         return self
 
@@ -64,7 +65,7 @@ class Container(App):
     def inside(self, *command):
         """As `docker exec` would."""
         enter = ["nsenter", "--target", str(self.process.pid), "--user", "--mount", "--uts"]
-        enter += ["--preserve-credentials", f"--wd={self.config}"]
+        enter += ["--preserve-credentials", "env", "--chdir", self.config]
         return subprocess.run(
             [*enter, *command], env=self.env, input="", capture_output=True, text=True
         )
