@@ -1,0 +1,122 @@
+"""The real agents, in a container that may make no namespaces."""
+
+import json
+
+import pytest
+
+from helpers.base.redaction import MASK
+from tests.client import Client
+from tests.fakes.model import history, is_tool_result
+from tests.waiting import until
+
+PASSWORD, TOKEN = "made-up-wifi-password", "made-up-refresh-token-0815"
+SECRETS = f"wifi_password: {PASSWORD}\nport: 80\n"
+both = pytest.mark.parametrize("name", ["codex", "claude"])
+
+
+class Driver:
+    def __init__(self, app, model, name, **options):
+        self.app, self.model, self.name = app, model, name
+        (app.config / "secrets.yaml").write_text(SECRETS)
+        (app.config / ".storage").mkdir()
+        (app.config / ".storage/auth").write_text(json.dumps({"data": {"token": TOKEN}}))
+        app.set_options(agent=name, codex_mcp=False, claude_mcp=False, **options)
+        self.client = Client(app.run_agent(name))
+
+    def unasked(self, prompt):
+        """Returns what the model was told."""
+        before = self._results()
+        assert self.client.deliver(prompt)["outcome"] == "delivered"
+        return self._result_after(before)
+
+    def asked(self, prompt, approve=True):
+        before = self._results()
+        assert self.client.deliver(prompt)["outcome"] == "delivered"
+        dialog = until(lambda: self.app.agent()["dialog"], explain=self.app.screen)
+        assert len(self._results()) == len(before)
+        self.client.send(type="answer", dialog=dialog["id"], approve=approve)
+        return self._result_after(before) if approve else self.app.wait_for_state("idle")
+
+    def write(self, name, line, workdir="."):
+        if self.name == "claude":
+            path = str(self.app.config / workdir / name)
+            return f"CALL Write {json.dumps({'file_path': path, 'content': f'{line}{chr(10)}'})}"
+        return self._patch(f"*** Add File: {name}\n+{line}", workdir)
+
+    def replace(self, name, old, new):
+        if self.name == "claude":
+            edit = {"file_path": str(self.app.config / name), "old_string": old, "new_string": new}
+            return f"CALL Edit {json.dumps(edit)}"
+        return self._patch(f"*** Update File: {name}\n@@\n-{old}\n+{new}", ".")
+
+    def read(self, name):
+        call = f"CALL Read {json.dumps({'file_path': str(self.app.config / name)})}"
+        return call if self.name == "claude" else f"RUN cat {name}"
+
+    def _patch(self, body, workdir):
+        command = f"apply_patch <<'END'\n*** Begin Patch\n{body}\n*** End Patch\nEND"
+        return f"CALL exec_command {json.dumps({'cmd': command, 'workdir': workdir})}"
+
+    def _results(self):
+        turns = self.model.turns()
+        return list(filter(is_tool_result, history(turns[-1]))) if turns else []
+
+    def _result_after(self, before):
+        until(lambda: len(self._results()) > len(before), explain=self.app.screen)
+        self.app.wait_for_state("idle")
+        return json.dumps(self._results()[-1])
+
+
+@both
+def test_by_default_reads_run_masked_and_all_else_asks_once(container, model, name):
+    agent, secrets = Driver(container, model, name), container.config / "secrets.yaml"
+    assert container.inside("unshare", "--user", "true").returncode
+
+    assert f"wifi_password: {MASK}" in agent.unasked(agent.read("secrets.yaml"))
+    assert f"wifi_password: {MASK}" in agent.unasked("RUN cat secrets.yaml no-such-file")
+    assert "destroy" in agent.unasked(agent.write("secrets.yaml", f"wifi_password: {MASK}"))
+    assert secrets.read_text() == SECRETS
+    agent.asked(agent.replace("secrets.yaml", "port: 80", "port: 81"))
+    assert secrets.read_text() == SECRETS.replace("80", "81")
+    assert MASK in agent.asked("RUN grep -r token .")
+    agent.asked("RUN touch denied", approve=False)
+
+    assert not (container.config / "denied").exists()
+    assert PASSWORD not in model.seen()
+    assert TOKEN not in model.seen()
+
+
+@both
+def test_auto_edits_ordinary_files_and_asks_for_the_rest(container, model, name):
+    agent = Driver(container, model, name, permission_mode="auto")
+    agent.unasked(agent.write("lights.yaml", "a: 1"))
+    assert (container.config / "lights.yaml").read_text() == "a: 1\n"
+    if name == "codex":
+        assert "absolute paths" in agent.unasked(agent.write("sly", "x", workdir=".storage"))
+    agent.asked(agent.write("agent-terminal-startup.sh", "true"), approve=False)
+    assert not (container.config / "agent-terminal-startup.sh").exists()
+
+
+@both
+def test_full_asks_nothing_even_as_root(container, model, name):
+    agent = Driver(container, model, name, permission_mode="full")
+    assert MASK in agent.unasked("RUN touch made; cat .storage/auth")
+    assert (container.config / "made").exists()
+
+
+def test_a_command_that_is_still_running_is_masked_too(container, model):
+    agent = Driver(container, model, "codex", permission_mode="full")
+    slow = {"cmd": "cat secrets.yaml; sleep 1", "yield_time_ms": 250}
+    assert MASK in agent.unasked(f"CALL exec_command {json.dumps(slow)}")
+    assert MASK in agent.unasked(f"CALL exec_command {json.dumps(slow | {'timeout_ms': 700})}")
+
+
+@both
+def test_outside_the_addon_it_holds_with_no_settings_written(app, model, name):
+    agent = Driver(app, model, name)
+    assert MASK in agent.unasked("RUN cat secrets.yaml no-such-file")
+    agent.asked(agent.write("lights.yaml", "a: 1"))
+    assert (app.config / "lights.yaml").exists()
+    assert PASSWORD not in model.seen()
+    settings = [app.home / ".codex/config.toml", *app.home.glob(".claude/settings*")]
+    assert not any("guards" in file.read_text() for file in settings)
