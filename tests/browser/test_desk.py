@@ -6,6 +6,7 @@ from helpers.base.paths import Paths
 from tests.app import App
 from tests.browser.tab import PHONE, Tab
 from tests.fakes.agent_home import agent_environment
+from tests.fakes.model import asking_prompt
 from tests.helpers.changes.folder import Folder
 from tests.waiting import until
 
@@ -52,7 +53,7 @@ def test_an_agent_breaks_an_automation_is_told_and_one_tap_mends_it(
     page.goto(home_app.url)
     tab = Tab(page).connected()
 
-    tab.send("RUN sed -i 's/trigger: event/trigger: evnt/' automations.yaml")
+    tab.send(asking_prompt(name, "sed -i 's/trigger: event/trigger: evnt/' automations.yaml"))
     approve = tab.button("Approve")
     told = "automations.yaml:1: automation 'Desk porch'"
     tab.until(lambda: told in model.seen() or approve.evaluate_all("([b]) => b?.click()"))
@@ -64,7 +65,7 @@ def test_an_agent_breaks_an_automation_is_told_and_one_tap_mends_it(
     desk = open_desk(tab)
     expect(desk).to_contain_text("The check failed")
     expect(desk.locator(".turn")).to_have_count(1)
-    expect(desk.locator(".turn")).to_contain_text("RUN sed")
+    expect(desk.locator(".turn")).to_contain_text("sed -i")
     expect(desk.locator("ins")).to_contain_text("trigger: evnt")
     tab.button("Undo and reload").tap()
     expect(desk).to_contain_text("Undone and reloaded")
