@@ -26,8 +26,9 @@ RUN python3 -m venv /opt/agent-terminal \
 
 FROM base
 COPY --from=build /opt /opt
-# A login shell, as Codex starts, would take our commands off PATH.
+# ssh finds the home folder in /etc/passwd. A login shell, as Codex starts, would reset PATH.
 RUN mkdir -p /config /data \
+    && sed -i '/^root:/s|:/root:|:/data/home:|' /etc/passwd \
     && echo 'export PATH="$AGENT_TERMINAL_PATH"' >/etc/profile.d/agent-terminal.sh
 
 # An updated agent comes before the bundled one, and the user's Python before Debian's and ours.

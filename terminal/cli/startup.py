@@ -66,17 +66,15 @@ def _admit_by_ingress(paths: Paths, extras: Extras) -> Access:
 
 
 def _offer_attach(site: Site, extras: Extras) -> None:
-    from attach.install import listen, write_helper
     from terminal.web.attach import AttachServer
 
     try:
-        write_helper(site.paths)
-        listener = listen(site.paths)
+        server = AttachServer(site, Pairing(site.paths))
     except OSError as error:
         log.warning("SSH attach is off: %s cannot hold it: %s", site.paths.config, error.strerror)
     else:
-        extras.pairing = Pairing(site.paths)
-        extras.jobs.append(AttachServer(site, extras.pairing, listener).run)
+        extras.pairing = server.pairing
+        extras.jobs.append(server.run)
 
 
 def _listen(host: str, port: int) -> list[socket.socket]:

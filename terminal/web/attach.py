@@ -19,7 +19,7 @@ from tornado.httpserver import HTTPServer
 from tornado.iostream import StreamClosedError
 from tornado.web import Application, HTTPError, stream_request_body
 
-from attach.install import addon_slug
+from attach.install import SOCKET, addon_slug, listen, write_helper
 from attach.keys import key_id
 from helpers.base.errors import UserError
 from helpers.base.paths import own_module
@@ -32,6 +32,7 @@ MAX_VIEWERS = 16
 MAX_BODY_BYTES = 1 << 20
 CLAIM_S = 15  # for the helper to come for the screen of a viewer that it has opened
 LOG_LINES = 200
+LOOK_S = 5
 
 
 class Size(msgspec.Struct):
@@ -62,9 +63,10 @@ class SshViewer:
 class AttachServer(logging.Handler):
     """It is a log handler too, so that `logs` works where Docker's own cannot be read."""
 
-    def __init__(self, site: Site, pairing: Pairing, listener: socket.socket) -> None:
+    def __init__(self, site: Site, pairing: Pairing) -> None:
         super().__init__()
-        self.site, self.pairing, self._listener = site, pairing, listener
+        self.site, self.pairing = site, pairing
+        self._listener = self._offer()
         self.viewers: dict[str, SshViewer] = {}
         self.log = deque[str](maxlen=LOG_LINES)
         self.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
@@ -79,12 +81,25 @@ class AttachServer(logging.Handler):
         application = Application(
             [*ROUTES], site=self.site, attach=self, log_function=lambda _: None
         )
-        server = HTTPServer(application, max_body_size=MAX_BODY_BYTES)
-        server.add_socket(self._listener)
-        try:
-            await asyncio.Event().wait()
-        finally:
-            server.stop()
+        while True:
+            server = HTTPServer(application, max_body_size=MAX_BODY_BYTES)
+            server.add_socket(self._listener)
+            try:
+                self._listener = await self._offer_when_gone()
+            finally:
+                server.stop()
+
+    def _offer(self) -> socket.socket:
+        write_helper(self.site.paths)
+        return listen(self.site.paths)
+
+    async def _offer_when_gone(self) -> socket.socket:
+        """Restoring a backup empties the config folder, and SSH is wanted just then."""
+        while True:
+            await asyncio.sleep(LOOK_S)
+            with suppress(OSError):
+                if not (self.site.paths.config / SOCKET).is_socket():
+                    return self._offer()
 
     def _close_viewers(self, key: str) -> None:
         for viewer in self.viewers.values():
@@ -215,6 +230,8 @@ class ScreenHandler(HelperHandler):
 
 @stream_request_body
 class KeyboardHandler(HelperHandler):
+    _bridge: Bridge | None = None
+
     async def prepare(self) -> None:
         await super().prepare()
         self._bridge = self.viewer(self.path_args[0]).bridge
@@ -222,11 +239,17 @@ class KeyboardHandler(HelperHandler):
         self.request.connection.set_max_body_size(1 << 60)  # the body is a whole sitting's typing
 
     async def data_received(self, chunk: bytes) -> None:
-        if not self._finished:
+        if self._bridge:
             await self._bridge.write(chunk)
 
     def put(self, name: str) -> None:
-        self._bridge.close()  # the keyboard has gone
+        self.on_connection_close()
+
+    def on_connection_close(self) -> None:
+        """A screen without a keyboard could not be left."""
+        super().on_connection_close()
+        if self._bridge:
+            self._bridge.close()
 
 
 class SizeHandler(HelperHandler):

@@ -28,6 +28,7 @@ LIFE_S = {"proof": 30 * 86_400, "code": 12 * 3_600}
 SWEEP_S = 10
 NOT_ADMIN = "Agent Terminal is only for Home Assistant administrators."
 NO_GRANT = "Reload this page, so that Home Assistant can confirm that you are an administrator."
+CORE_SILENT = "Home Assistant is starting or does not answer. If this lasts, reload the page."
 UNCONFIRMED = "Home Assistant did not confirm that you are an administrator."
 
 
@@ -58,7 +59,7 @@ class IngressAccess:
         elif isinstance(handler, PageHandler):
             await self._show_gate(handler, can_wait=grant is None)
         else:
-            raise HTTPError(403, NO_GRANT)
+            raise HTTPError(403, NO_GRANT if self.admins.are_known else CORE_SILENT)
 
     def frame_ancestors(self, handler: RequestHandler) -> str:
         return "'self'"

@@ -1,7 +1,6 @@
 """The helper, behind a real sshd whose PATH has no Python. No Core is running."""
 
 import json
-import os
 import shutil
 import subprocess
 import tarfile
@@ -27,7 +26,7 @@ class Ssh:
         for applet in APPLETS.split():
             (self.bin / applet).symlink_to(shutil.which("busybox"))
         (self.bin / "sh").symlink_to(shutil.which(shell))
-        (self.bin / "curl").symlink_to(os.environ.get("CURL") or shutil.which("curl"))
+        (self.bin / "curl").symlink_to(shutil.which("curl"))
         self.start = f"env -i HOME={self.home} PATH={self.bin} TERM=xterm PS1='ssh$ ' sh"
         self.key_file = self.home / ".ssh/agent-terminal-key"
         self.sshd = None
@@ -197,7 +196,7 @@ def test_the_key_is_never_kept_in_the_config_folder(app, ssh):
     assert "shared config folder" in ssh.run("pair")[1]
 
 
-def test_a_backup_passes_over_the_socket(app, ssh, tmp_path):
+def test_a_backup_passes_over_the_socket_and_a_restore_does_not_lose_it(app, ssh, tmp_path):
     """With the library that both Core and the Supervisor make backups with."""
     backup = """import pathlib, securetar, sys, tarfile
 with tarfile.open(sys.argv[2], "w") as tar:
@@ -207,6 +206,8 @@ with tarfile.open(sys.argv[2], "w") as tar:
     with tarfile.open(tmp_path / "backup.tar") as tar:
         assert "data/agent-terminal-attach" in tar.getnames()
         assert "data/.agent-terminal.sock" not in tar.getnames()
+    (app.config / ".agent-terminal.sock").unlink()
+    until(lambda: ssh.run("status")[0] == 0)
 
 
 def test_docker_is_used_where_it_works(container, tmp_path):

@@ -85,16 +85,20 @@ def terminal_in(page):
     return Tab(page, frame).connected()
 
 
+def paste_picture(tab):
+    picture = io.BytesIO()
+    Image.effect_noise((321, 123), 50).save(picture, "PNG")
+    tab.frame.evaluate(PASTE, list(picture.getvalue()))
+    tab.wait_for("[Image #1]")
+
+
 def test_an_admin_types_pastes_and_reconnects_with_no_login(addon, home, model, sign_in):
     addon.start()
     page = sign_in()
     tab = terminal_in(page)
     tab.in_state("idle")
     tab.frame.locator(".xterm-screen").click()
-    picture = io.BytesIO()
-    Image.effect_noise((321, 123), 50).save(picture, "PNG")
-    tab.frame.evaluate(PASTE, list(picture.getvalue()))
-    tab.wait_for("[Image #1]")
+    paste_picture(tab)
     tab.prompt("SAY through ingress")
     tab.wait_for("ssergni hguorht")
     assert [found.size for found in model.pictures()] == [(321, 123)]
@@ -155,7 +159,7 @@ def test_the_theme_is_followed_and_a_demoted_admin_is_cut_off(addon, home, sign_
         new CustomEvent("settheme", {detail: {dark}}))"""
     for dark, colour in ((True, "rgb(17, 17, 17)"), (False, "rgb(250, 250, 250)")):
         page.evaluate(choose, dark)
-        tab.until(lambda: tab.frame.evaluate("term.options.theme.background") == colour)  # noqa: B023
+        tab.until(lambda: tab.frame.evaluate("term.options.theme.background") == colour)
     page.evaluate("document.documentElement.style.setProperty('--safe-area-inset-bottom', '34px')")
 
     def gap_below():
@@ -184,3 +188,9 @@ def test_when_core_cannot_be_asked_the_logs_code_lets_the_owner_in(addon, home, 
         if code:
             expect(frame.get_by_role("status")).to_contain_text("wrong")
     terminal_in(page).wait_for("$")
+
+    page.context.clear_cookies(name="agent_terminal_grant")
+    frame.evaluate("location.reload()")
+    expect(frame.get_by_label("One-time code")).to_be_visible()
+    home.supervisor.core_is_down = False  # once Core answers, no code is needed
+    terminal_in(page)

@@ -6,6 +6,7 @@ It has an /etc and a host name of its own and, like a real one, may make no name
 import json
 import shlex
 import subprocess
+import sys
 
 from tests.app import App
 from tests.waiting import is_listening, until
@@ -18,6 +19,9 @@ class Container(App):
         super().__init__(folder, model_url)
         self.env["AGENT_TERMINAL_IMAGE"] = "1"
         self.etc, work = folder / "etc", folder / "etc-work"  # `etc` holds what it wrote there
+        self.bin = folder / "bin"  # first on its PATH
+        self.env["PATH"] = f"{self.bin}:{self.env['PATH']}"
+        self.bin.mkdir()
         self.etc.mkdir()
         work.mkdir()
         layers = shlex.quote(f"lowerdir=/etc,upperdir={self.etc},workdir={work}")
@@ -30,6 +34,10 @@ class Container(App):
         # As a new user's home: nothing has been answered.
         (self.home / ".claude.json").write_text('{"customApiKeyResponses": {"approved": []}}')
         self.set_options()
+        # Making the user's Python environment takes seconds, and few tests need it.
+        self.python_mark = self.data / "python/.made-for-{}.{}".format(*sys.version_info)
+        self.python_mark.parent.mkdir()
+        self.python_mark.touch()
 
     def set_options(self, **options):
         super().set_options(**{"monitor": False, **options})

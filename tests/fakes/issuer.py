@@ -58,6 +58,10 @@ class Issuer(ThreadingHTTPServer):
             return (200, grant) if self.approved.is_set() else (403, {})
         if path.endswith("/oauth/token"):
             return 200, tokens() | {"expires_in": 86_400, "scope": "user:inference user:profile"}
+        if path.endswith("/accounts/check"):
+            place = {"workspace_backend_origin": "https://chatgpt.com"}
+            account = {"id": "made-up", "account_routing_override": "NO_CONSTRAINT", **place}
+            return 200, {"accounts": [account]}
         if path.endswith("/oauth/profile"):
             organization = {"uuid": "made-up", "organization_type": "claude_max"}
             return 200, {"account": {"uuid": "a", "email": "a@b.c"}, "organization": organization}

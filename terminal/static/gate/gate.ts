@@ -1,5 +1,5 @@
 // What a browser without a grant gets through ingress. It earns one, unseen if it can.
-import { getJson, postJson } from "../base/api";
+import { getJson, postJson, Refusal } from "../base/api";
 import { byId } from "../base/dom";
 import { applyTheme } from "../base/theme";
 
@@ -7,7 +7,8 @@ interface Frontend {
   hassConnection?: Promise<{ conn: { sendMessagePromise(message: object): Promise<unknown> } }>;
 }
 
-const PATIENCE_MS = 10_000;
+const PATIENCE_MS = 12_000;
+const RETRY_MS = 3000;
 const { event, ticket, challenge } = JSON.parse(byId("first").textContent);
 
 function say(text: string): void {
@@ -37,18 +38,26 @@ async function prove(): Promise<void> {
 }
 
 function offerCode(reason: string): void {
+  if (!byId("fallback").hidden) return;
   say(reason);
   byId("fallback").hidden = false;
   postJson("grant").catch(({ message }) => say(message));
 }
 
+function attempt(): void {
+  const slow = setTimeout(() => offerCode("Home Assistant has not answered."), PATIENCE_MS);
+  prove().catch((error) => {
+    clearTimeout(slow);
+    if (error?.code === "unauthorized")
+      return say("This is only for Home Assistant administrators.");
+    offerCode(error?.message ?? "Home Assistant could not be asked who you are.");
+    // While Core starts, its page is up before the add-on can reach it.
+    if (error instanceof Refusal && error.status === 503) setTimeout(attempt, RETRY_MS);
+  });
+}
+
 applyTheme();
-const slow = setTimeout(() => offerCode("Home Assistant has not answered."), PATIENCE_MS);
-prove().catch((error) => {
-  clearTimeout(slow);
-  if (error?.code === "unauthorized") say("This is only for Home Assistant administrators.");
-  else offerCode(error?.message ?? "Home Assistant could not be asked who you are.");
-});
+attempt();
 byId("fallback").addEventListener("submit", (submission) => {
   submission.preventDefault();
   present({ code: byId<HTMLInputElement>("code").value }).catch(({ message }) => say(message));

@@ -1,0 +1,37 @@
+name: Test
+on:
+  push:
+    branches: [main]
+  pull_request:
+permissions:
+  contents: read
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [script/test, script/setup dev && script/test-image]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: |
+            3.14
+            3.13
+      - name: Allow the tests' namespaces
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: ${{ matrix.command }}
+  supervisor:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/checkout@v4
+        with:
+          repository: home-assistant/supervisor
+          path: .tools/supervisor
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.14"
+      - run: pip install --requirement .tools/supervisor/requirements.txt
+      - run: script/check-addon .tools/supervisor

@@ -1,0 +1,101 @@
+"""The built image, as an add-on after an update, with no network. script/test-image runs this."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from helpers.base.redaction import MASK
+from tests.attach.test_helper import Ssh
+from tests.browser.conftest import browser  # noqa: F401
+from tests.browser.test_ingress import home, paste_picture, sign_in, terminal_in  # noqa: F401
+from tests.fakes.agent_home import agent_environment
+from tests.waiting import is_listening, until
+
+COMMAND = ["tini", "-s", "--", "agent-terminal", "start-container"]
+PORT = 8099
+
+
+class Image:
+    def __init__(self, folder, variables):
+        self.config, self.data, self.log = folder / "config", folder / "data", folder / "log"
+        flags = [f"--env={name}={value}" for name, value in variables.items()]
+        command = [*os.environ["IMAGE_RUN"].split(), *flags, os.environ["IMAGE_NAME"], *COMMAND]
+        with self.log.open("wb") as log:
+            self.process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+
+
+@pytest.fixture
+def image(home, model):  # noqa: F811
+    folder = Path(os.environ["IMAGE_FOLDER"])
+    agent_environment(folder / "data/home", "/elsewhere", model.url)
+    (folder / "config/secrets.yaml").write_text("password: made-up-password\n")
+    variables = {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_AUTH_TOKEN": "made-up"}
+    options = {"environment": [{"name": name, "value": value} for name, value in variables.items()]}
+    (folder / "data/options.json").write_text(json.dumps(options))
+    home.addon_port = PORT
+    running = Image(folder, home.supervisor.environment())
+    until(lambda: is_listening(PORT), explain=running.log.read_text)
+    yield running
+    running.process.terminate()
+    running.process.wait(20)
+    print(running.log.read_text())
+
+
+@pytest.mark.timeout(400)
+def test_the_image_works(image, model, sign_in, tmp_path):  # noqa: F811
+    tab = terminal_in(sign_in())
+    tab.menu("Show the command bar")
+    for name, label in (("codex", None), ("claude", "Switch to Claude Code")):
+        if label:
+            tab.menu(label)
+            tab.wait_for("Claude Code v")
+        tab.in_state("idle")
+        model.requests.clear()
+        tab.frame.locator(".xterm-screen").click()
+        tab.prompt("RUN cat secrets.yaml")
+        tab.until(lambda: MASK in model.seen())
+        tab.in_state("idle")
+        tab.send(f"RUN touch by-{name}")
+        tab.button("Approve").click()
+        tab.until((image.config / f"by-{name}").exists)
+        tab.in_state("idle")
+        tab.frame.locator(".xterm-screen").click()
+        paste_picture(tab)
+        tab.prompt("SAY look")
+        tab.wait_for("kool")
+        assert len(model.pictures()) == 1
+        assert "made-up-password" not in model.seen()
+
+    ssh = Ssh(tmp_path / "ssh", image.config, "busybox")
+    try:
+        ssh.pair(image)
+        ssh.log_in()
+        ssh.enter(f"sh {ssh.helper} shell")
+        ssh.wait_for("shell*")
+        ssh.enter("clear; agent-terminal doctor >report; python -c 'import six' && echo six' 'kept")
+        until(lambda: "six kept" in ssh.screen(), timeout=120, explain=ssh.screen)
+        ssh.enter(
+            "clear; bash -lc 'type gh rg jq yamllint nano ps ha-api codex' && echo all' 'there"
+        )
+        ssh.wait_for("all there")
+        ssh.enter("clear; ha --help; echo ha said $?")
+        ssh.wait_for(
+            "ha said 3" if "Missing" in (image.config / "report").read_text() else "ha said 0"
+        )
+        ssh.tmux("send-keys", "C-b", "d")
+        ssh.wait_for("ssh$")
+        assert "has ended" not in ssh.screen()
+    finally:
+        ssh.close()
+    report = (image.config / "report").read_text()
+    print(report)
+    assert (report.count("held in a rehearsal"), report.count("fail ")) == (2, 0)
+    until(lambda: "package hello could not be installed" in image.log.read_text(), timeout=100)
+    expect(tab.status).to_have_attribute("data-state", "idle")
+    assert "Traceback" not in image.log.read_text()
