@@ -1,4 +1,4 @@
-"""One `tmux attach` on a pty, read no faster than the viewer draws."""
+"""One `tmux attach` on a pty."""
 
 import asyncio
 import os
@@ -8,9 +8,12 @@ from contextlib import suppress
 
 from ptyprocess import PtyProcess
 
-# Output in flight. Little enough to drain at once after Ctrl-C on a slow link; past it we stop
-# reading, and tmux skips frames by itself.
-WINDOW_BYTES = 32 << 10
+from terminal.session.pacer import Pacer
+
+READ_BYTES = 64 << 10
+CALM_S = 0.008  # tmux writes every few milliseconds during a flood
+STALLED_S = 2  # a viewer that has drawn nothing for this long is not worth reading for
+MAX_BACKLOG_BYTES = 1 << 20
 REAP_AFTER_S = 1
 
 
@@ -27,8 +30,12 @@ class Bridge:
         self._process = PtyProcess.spawn(command, env=environment, dimensions=(rows, cols))
         self._fd: int = self._process.fd
         self._loop = asyncio.get_running_loop()
-        self._on_output, self._on_end = on_output, on_end
-        self._undrawn = 0
+        self._on_end = on_end
+        self._pacer = Pacer(on_output, self.repaint)
+        self._pacer.cells = cols * rows
+        self._reading = True
+        self._behind_since: float | None = None
+        self._calm: asyncio.TimerHandle | None = None
         self._writable = asyncio.Event()
         self.attached = asyncio.Event()  # once tmux has spoken, the pty is raw
         self.closed = False
@@ -36,9 +43,10 @@ class Bridge:
         self._loop.add_reader(self._fd, self._read)
 
     def drawn(self, count: int) -> None:
-        was_full = self._undrawn >= WINDOW_BYTES
-        self._undrawn = max(0, self._undrawn - count)
-        if was_full and self._undrawn < WINDOW_BYTES and not self.closed:
+        self._behind_since = None
+        self._pacer.drawn(count)
+        if not self._reading and not self.closed:
+            self._reading = True
             self._loop.add_reader(self._fd, self._read)
 
     async def write(self, data: bytes) -> None:
@@ -58,10 +66,11 @@ class Bridge:
 
     def resize(self, cols: int, rows: int) -> None:
         if not self.closed:
+            self._pacer.cells = cols * rows
             self._process.setwinsize(rows, cols)
 
-    def announce_size(self) -> None:
-        """Makes this the client that tmux has heard from last."""
+    def repaint(self) -> None:
+        """tmux takes up this client's size, forgets what it thought was drawn, and draws all."""
         if not self.closed:
             with suppress(ProcessLookupError):
                 os.kill(self._process.pid, signal.SIGWINCH)
@@ -81,7 +90,7 @@ class Bridge:
 
     def _read(self) -> None:
         try:
-            data = os.read(self._fd, WINDOW_BYTES - self._undrawn)
+            data = os.read(self._fd, READ_BYTES)
         except BlockingIOError:
             return
         except OSError:
@@ -90,7 +99,15 @@ class Bridge:
             self.close()
             return
         self.attached.set()
-        self._undrawn += len(data)
-        if self._undrawn >= WINDOW_BYTES:
-            self._loop.remove_reader(self._fd)
-        self._on_output(data)
+        self._pacer.feed(data)
+        if self._calm:
+            self._calm.cancel()
+            self._calm = None
+        if self._pacer.skipping:
+            self._calm = self._loop.call_later(CALM_S, self._pacer.calmed)
+        if self._pacer.skipping or self._pacer.backlog:
+            self._behind_since = self._behind_since or self._loop.time()
+            stalled = self._loop.time() - self._behind_since > STALLED_S
+            if stalled or len(self._pacer.backlog) > MAX_BACKLOG_BYTES:
+                self._reading = False
+                self._loop.remove_reader(self._fd)

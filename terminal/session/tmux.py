@@ -111,13 +111,16 @@ class Tmux:
         """Each viewer gets a session of its own on the same windows, so each picks its view."""
         target = f"={viewer}:"
         own_controls = [["set", "-t", target, option, "on"] for option in ("status", "mouse")]
-        return self.command + chain(
+        # -N and has-session: a viewer must never create the server or the session by accident.
+        steps = chain(
+            ["has-session", "-t", f"={SESSION}:{window}"],
             ["new-session", "-d", "-t", f"={SESSION}", "-s", viewer],
             ["select-window", "-t", target + window],
             *([] if browser else own_controls),
             ["attach", "-t", target, *(["-f", "ignore-size"] if browser else [])],
             ["set", "-t", target, "destroy-unattached", "on"],
         )
+        return [*self.command, "-N", *steps]
 
     def _call(
         self,

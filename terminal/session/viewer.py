@@ -66,7 +66,7 @@ class Viewer:
             self._link.send(state)
 
     def take_size(self) -> None:
-        self._bridge.announce_size()
+        self._bridge.repaint()
 
     def receive(self, data: bytes | str) -> None:
         match message := p.parse(data):
@@ -172,7 +172,8 @@ class Viewer:
 
 async def join(hub: Hub, link: Link, greeting: p.Greeting) -> Viewer:
     """A page that comes back takes over from its last socket, which may be silently dead."""
-    window = await asyncio.to_thread(_window_for, hub, greeting.view)
+    pane = windows.find_pane(hub.layout.panes, greeting.view)
+    window = pane.window if pane else await asyncio.to_thread(_window_for, hub, greeting.view)
     while earlier := hub.viewers.get(greeting.page):
         await asyncio.shield(earlier.leave())
     if len(hub.viewers) >= MAX_VIEWERS:

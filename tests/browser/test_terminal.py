@@ -223,3 +223,20 @@ def test_text_comes_back_after_the_gpu_is_lost(app, visit):
         .map(canvas => canvas.getContext("webgl2")).find(Boolean)
         .getExtension("WEBGL_lose_context").loseContext()""")
     expect(tab.frame.locator(".xterm-rows")).to_contain_text("still-here")
+
+
+def test_after_a_flood_on_a_slow_link_the_screen_is_exact(app, visit, link):
+    cells = (
+        f"\x1b[38;2;{n % 251};{n % 241};9;48;2;7;{n % 239};{n % 233}m{n % 10}" for n in range(9000)
+    )
+    (app.config / "colours").write_text("".join(cells) + "\x1b[0m\n")
+    app.run()
+    tab = visit({"viewport": {"width": 1600, "height": 1000}}, via=link)
+    tab.run("base64 /dev/urandom")
+    tab.until(lambda: len(tab.screen()) > 1000)
+    tab.press("Control+c")
+    tab.run("seq 200000; cat colours; echo end$?")  # one screen of these is ten windows
+    tab.wait_for("end0\n$")
+    tab.matches(app)
+    last_cell = "term.buffer.active.getLine(term.rows - 1).getCell(0).isAttributeDefault()"
+    assert tab.frame.evaluate(last_cell)

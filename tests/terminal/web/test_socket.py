@@ -3,7 +3,7 @@ from contextlib import suppress
 import psutil
 
 from terminal.protocol import MAX_FRAME_BYTES, Opcode
-from terminal.session.bridge import WINDOW_BYTES
+from terminal.session.pacer import RESERVE_BYTES, WINDOW_BYTES
 from tests.app import RECORDER
 from tests.client import Client
 from tests.waiting import until
@@ -81,8 +81,8 @@ def test_a_stalled_viewer_gets_one_window_and_holds_nobody_up(app):
     stalled.send(type="send", id="mark", view="@999", text="x")
     while stalled.read(acknowledge=False).get("type") != "receipt":
         pass
-    assert len(stalled.output) == WINDOW_BYTES
-    stalled.frame(Opcode.DRAWN, WINDOW_BYTES)
+    assert len(stalled.output) <= WINDOW_BYTES + RESERVE_BYTES
+    stalled.frame(Opcode.DRAWN, len(stalled.output))
     stalled.wait_for(b"fini0")
 
 

@@ -1,0 +1,80 @@
+"""Decides how much of tmux's output a viewer gets, and when to skip to the present instead.
+
+Only a small window is ever in flight, so nothing queues up ahead of the answer to Ctrl-C. What
+outruns the viewer is thrown away, and the screen is painted afresh. tmux can skip frames too, but
+it takes up to 200 ms to notice that a flood is over.
+"""
+
+import re
+from collections.abc import Callable
+
+WINDOW_BYTES = 24 << 10  # 50 ms of a phone's link
+RESERVE_BYTES = 24 << 10  # on top, so that a flood's last screen need not wait for room
+SKIP_BYTES = 16 << 10  # with more than this waiting, a fresh screen is quicker
+BYTES_PER_CELL = 64  # at the most, in two true colours
+RESUME = b"\x18\x1b]8;;\x1b\\"  # abandons a cut-off sequence, and ends a hyperlink
+COPY_START = b"\x1b]52;"
+OPEN_COPY = re.compile(rb"\x1b\]52;[^\x07\x1b]*\Z")
+
+
+class Pacer:
+    def __init__(self, send: Callable[[bytes], None], repaint: Callable[[], None]) -> None:
+        self.cells = 0
+        self.skipping = False
+        self.backlog = bytearray()
+        self._send, self._repaint = send, repaint
+        self._undrawn = 0
+        self._final = False  # the backlog begins with a screen painted after a flood
+        self._calm = False
+        self._must_send = 0  # a copy to the clipboard is not on the screen, so it cannot be skipped
+        self._tail = b""  # enough of the output so far to know a copy that continues
+
+    def feed(self, data: bytes) -> None:
+        joined = self._tail + data
+        start = joined.find(COPY_START)
+        self._tail = COPY_START if start >= 0 and OPEN_COPY.search(joined) else joined[-4:]
+        self._calm = False
+        if self.skipping:
+            if start < 0:
+                return
+            self._resume()
+            data = joined[start:]
+        self.backlog += data
+        if start >= 0:
+            self._must_send = len(self.backlog)
+        self._flush()
+        # A large screen must not be taken for a flood, or it would be painted over and over.
+        limit = SKIP_BYTES + (self.cells * BYTES_PER_CELL if self._final else 0)
+        if len(self.backlog) > limit and not self._must_send:
+            self.backlog.clear()
+            self.skipping = True
+
+    def calmed(self) -> None:
+        """No output has come for a moment."""
+        self._calm = True
+        self._catch_up()
+
+    def drawn(self, count: int) -> None:
+        self._undrawn = max(0, self._undrawn - count)
+        if not (self.backlog or self._calm) and self._undrawn < WINDOW_BYTES // 2:
+            self._final = False
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self.skipping and self._undrawn <= (WINDOW_BYTES if self._calm else WINDOW_BYTES // 2):
+            self._resume()
+        self._flush()
+
+    def _resume(self) -> None:
+        self.skipping, self._final = False, self._calm
+        self.backlog += RESUME
+        self._repaint()
+
+    def _flush(self) -> None:
+        room = WINDOW_BYTES + (RESERVE_BYTES if self._final else 0) - self._undrawn
+        if room > 0 and self.backlog:
+            chunk = bytes(self.backlog[:room])
+            del self.backlog[:room]
+            self._undrawn += len(chunk)
+            self._must_send = max(0, self._must_send - len(chunk))
+            self._send(chunk)
