@@ -92,11 +92,14 @@ def bring_back(paths: Paths, adapter: Adapter) -> None:
     """A backup holds the record of an installed agent but not its program."""
     if not _record(paths, adapter).exists():
         return
-    if wanted_version(paths, adapter) == adapter.version and (BUNDLED / adapter.name).exists():
-        shutil.rmtree(installed_link(paths, adapter).parent, ignore_errors=True)
-        _record(paths, adapter).unlink()
-    else:
+    link = installed_link(paths, adapter)
+    if wanted_version(paths, adapter) != adapter.version or not (BUNDLED / adapter.name).exists():
         install(paths, adapter)
+    elif link.is_symlink():
+        link.unlink()  # its files may be in use, so they go at the next start
+    else:
+        shutil.rmtree(link.parent, ignore_errors=True)
+        _record(paths, adapter).unlink()
 
 
 def resolve_version(adapter: Adapter, wanted: str) -> str:

@@ -1,5 +1,6 @@
 """Masks a tool's output, keeping the shape that the agent expects it to have."""
 
+import re
 from collections.abc import Callable
 
 from helpers.base.paths import Paths
@@ -7,6 +8,7 @@ from helpers.base.redaction import Redactor
 
 # A picture's bytes, and the fields by which an agent tells one kind of output from another.
 NOT_TEXT = {"base64", "type", "mimeType", "media_type"}
+PICTURE = re.compile(r"data:[\w/.+-]+;base64,[\w+/=]+")  # may look like a token by chance
 
 
 def masked_output(paths: Paths, output: object) -> object:
@@ -19,7 +21,7 @@ def masked_output(paths: Paths, output: object) -> object:
 
 def _each_text(node: object, change: Callable[[str], str]) -> object:
     match node:
-        case str():
+        case str() if not PICTURE.fullmatch(node):
             return change(node)
         case list():
             return [_each_text(item, change) for item in node]

@@ -11,9 +11,9 @@ BARE = r"[\w./:,=+@%*?-]"
 # Between double quotes: no expansion, and no backslash that the shell would remove.
 QUOTED = r"""'[^'\0]*'|"(?:[^"\\$`!\0]|\\[^"\\$`!\n\0])*\""""
 TOKEN = re.compile(
-    r"(?:2>/dev/null|2>&1)(?![^ ;|&])"
-    r"|(?P<operator>&&|\|\||[|;])"
-    rf"|(?P<word>(?!=)(?:{BARE}|{QUOTED})++)(?![^ ;|&])"
+    r"(?:2>/dev/null|2>&1)(?![^ ;|&\n])"
+    r"|(?P<operator>&&|\|\||[|;\n])"
+    rf"|(?P<word>(?!=)(?:{BARE}|{QUOTED})++)(?![^ ;|&\n])"
     r"| +"
 )
 

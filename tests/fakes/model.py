@@ -76,7 +76,8 @@ def user_texts(item):
 
 
 def is_side_request(request):
-    return not request.get("tools") or "format" in (request.get("text") or {})
+    has_tools = any(part.get("tools") for part in (request, *history(request)))
+    return not has_tools or "format" in (request.get("text") or {})
 
 
 def is_tool_result(item):
@@ -117,6 +118,8 @@ def openai_events(verb, argument):
     if verb in ("RUN", "CALL"):
         name, arguments = tool_call(verb, argument, "exec_command", "cmd")
         item = {"type": "function_call", "call_id": key, "name": name, "arguments": arguments}
+        if name == "exec":  # code mode, which real models use: the argument is JavaScript
+            item = {"type": "custom_tool_call", "call_id": key, "name": name, "input": arguments}
         if "." in name:  # an MCP server's tool
             item["namespace"], item["name"] = name.split(".")
     else:

@@ -5,6 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -42,15 +43,15 @@ def image(home, model):  # noqa: F811
     running = Image(folder, home.supervisor.environment())
     until(lambda: is_listening(PORT), explain=running.log.read_text)
     yield running
-    running.process.terminate()
-    running.process.wait(20)
+    runner = psutil.Process(running.process.pid)  # Docker passes a signal on; buildah does not
+    next((p for p in runner.children(recursive=True) if p.name() == "tini"), runner).terminate()
     print(running.log.read_text())
+    assert running.process.wait(20) == 0
 
 
 @pytest.mark.timeout(400)
 def test_the_image_works(image, model, sign_in, tmp_path):  # noqa: F811
     tab = terminal_in(sign_in())
-    tab.menu("Show the command bar")
     for name, label in (("codex", None), ("claude", "Switch to Claude Code")):
         if label:
             tab.menu(label)
@@ -61,8 +62,10 @@ def test_the_image_works(image, model, sign_in, tmp_path):  # noqa: F811
         tab.prompt("RUN cat secrets.yaml")
         tab.until(lambda: MASK in model.seen())
         tab.in_state("idle")
+        tab.menu("Show the command bar")
         tab.send(f"RUN touch by-{name}")
         tab.button("Approve").click()
+        tab.menu("Hide the command bar")
         tab.until((image.config / f"by-{name}").exists)
         tab.in_state("idle")
         tab.frame.locator(".xterm-screen").click()

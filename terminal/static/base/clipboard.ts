@@ -6,8 +6,8 @@ import { openPanel, type Panel } from "./panel";
 let manualCopy: Panel | undefined;
 
 /** Says "Copied" only if it was; otherwise a panel holds the text. */
-export async function copy(text: string): Promise<void> {
-  if (await tryCopy(text)) return toast("Copied");
+export async function copy(text: string, done = toast): Promise<void> {
+  if (await tryCopy(text)) return done("Copied");
   manualCopy?.close();
   const box = el("textarea", { readonly: "", "aria-label": "Text to copy", class: "box" }, text);
   const retry = async () => {

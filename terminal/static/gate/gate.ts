@@ -26,8 +26,7 @@ async function present(evidence: object): Promise<void> {
 
 async function prove(): Promise<void> {
   const connection = (parent as Frontend).hassConnection;
-  if (!connection)
-    throw new Error("Home Assistant is not around this page to confirm who you are.");
+  if (!connection) throw new Error("Only Home Assistant can confirm who you are.");
   const { conn } = await connection;
   await conn.sendMessagePromise({
     type: "fire_event",

@@ -23,6 +23,7 @@ interface Account {
 }
 
 const RETRY_MS = 2000;
+const COPIED_MS = 1500;
 const PASTE_BACK = {
   code: ["Sign in there, then paste the code that it shows.", "Code"],
   callback: [
@@ -35,6 +36,16 @@ export function accountsSection({ link }: App, panel: Panel): HTMLElement {
   const agents = Object.entries(link.state.agents).filter(([name]) => name !== "custom");
   const cards = agents.map(([name, label]) => new Card(name, label, panel).element);
   return el("section", {}, el("h3", {}, "Sign-in"), ...cards);
+}
+
+/** It says so itself, since the panel hides the page's toast. */
+function copyButton(label: string, text: string): HTMLElement {
+  const confirmCopy = (said: string) => {
+    fill(element, said);
+    setTimeout(() => fill(element, label), COPIED_MS);
+  };
+  const element = button(label, () => copy(text, confirmCopy));
+  return element;
 }
 
 class Card {
@@ -133,18 +144,12 @@ class Card {
     return [
       first && el("p", { class: "muted" }, first),
       el("p", {}, needs === "device" ? "Open the page and enter this code." : PASTE_BACK[needs][0]),
-      code &&
-        el(
-          "div",
-          { class: "row" },
-          el("code", {}, code),
-          button("Copy code", () => copy(code)),
-        ),
+      code && el("div", { class: "row" }, el("code", {}, code), copyButton("Copy code", code)),
       el(
         "div",
         { class: "row" },
         el("a", link, "Open the sign-in page"),
-        button("Copy link", () => copy(address)),
+        copyButton("Copy link", address),
         button("Cancel", () => this.order("cancel")),
       ),
       needs !== "device" && this.pasteBack(needs),

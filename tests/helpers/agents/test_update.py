@@ -100,3 +100,7 @@ def test_a_choice_comes_back_until_a_newer_version_is_the_tested_one(paths, regi
     monkeypatch.setattr(codex, "version", "9.0.4")
     install.bring_back(paths, codex)
     assert install.installed_link(paths, codex).readlink().parts[0] == "9.0.4"
+    monkeypatch.setattr(install, "BUNDLED", REAL.parents[1])  # an image that brings it along
+    for _ in range(2):
+        install.bring_back(paths, codex)
+    assert not (paths.data / "agents/codex").exists()

@@ -138,6 +138,7 @@ def home(tmp_path_factory):
 
 def test_plain_reads_pass(home):
     places = Places(home, home.config)
+    assert is_plain_read("pwd\nls packages\n", places)
     assert [line for line in PLAIN.strip().split("\n") if not is_plain_read(line, places)] == []
 
 
@@ -166,11 +167,11 @@ PIECES = [*"ab. '\"\\$`*?=~!#{}()<>\n-/", "packages/", ".yaml", "2>&1", "'a b'",
 @given(st.lists(st.sampled_from(PIECES), max_size=7).map("".join))
 def test_what_is_accepted_means_the_same_to_bash_and_dash(home, text):
     try:
-        [(_, words)] = split_commands(f"x {text}")
+        (_, words), *more = split_commands(f"x {text}")
         arguments = [part for word in words for part in expand(word, home.config)]
     except NotPlainError:
         return
-    for shell in ("bash", "dash"):
+    for shell in () if more else ("bash", "dash"):
         command = [shell, "-c", rf"printf '%s\0' x {text}"]
         printed = subprocess.check_output(command, cwd=home.config, text=True)
         assert sorted(printed.split("\0")[:-1]) == sorted(arguments)

@@ -120,3 +120,18 @@ def test_outside_the_addon_it_holds_with_no_settings_written(app, model, name):
     assert PASSWORD not in model.seen()
     settings = [app.home / ".codex/config.toml", *app.home.glob(".claude/settings*")]
     assert not any("guards" in file.read_text() for file in settings)
+
+
+def test_it_holds_in_code_mode_whatever_the_users_own_settings_say(container, model):
+    settings = container.home / ".codex/config.toml"
+    own = 'approval_policy = "never"\nfeatures.hooks = false\nhooks.PostToolUse = []'
+    settings.write_text(settings.read_text().replace('model = "mock"', own))
+    agent = Driver(container, model, "codex")
+
+    def script(command):
+        return f"CALL exec text(await tools.exec_command({json.dumps({'cmd': command})}))"
+
+    assert MASK in agent.unasked(script("cat secrets.yaml"))
+    agent.asked(script("touch approved"))
+    assert (container.config / "approved").exists()
+    assert PASSWORD not in model.seen()
