@@ -1,4 +1,4 @@
-"""What the add-on adds: its start, its footprint, the guard on each tool call, and echo over SSH."""
+"""What the add-on adds: its start, its footprint, the guard on a tool call, and echo over SSH."""
 
 import json
 import os

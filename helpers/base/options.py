@@ -12,6 +12,7 @@ AptPackage = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9][a-z0-9+.-]*[a-z0-9+
 PipPackage = Annotated[
     str, msgspec.Meta(pattern=r"^[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?([=<>~!]=?[\w.*,=<>!]+)?\Z")
 ]
+OneLine = Annotated[str, msgspec.Meta(pattern=r"^[^\x00-\x1f]*\Z")]
 
 
 class Variable(msgspec.Struct, frozen=True):
@@ -25,8 +26,8 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     permission_mode: Literal["ask", "auto", "full"] = "ask"
     mask_secrets: bool = True
     use_api_key: bool = False
-    git_name: str = ""
-    git_email: str = ""
+    git_name: OneLine = ""
+    git_email: OneLine = ""
     apt_packages: tuple[AptPackage, ...] = ()
     pip_packages: tuple[PipPackage, ...] = ()
     environment: tuple[Variable, ...] = ()

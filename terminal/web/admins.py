@@ -68,7 +68,8 @@ class Admins:
             self._listening = False
             await asyncio.sleep(0.5)  # however often we are wanted
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._wanted.wait(), RETRY_S)
+                async with asyncio.timeout(RETRY_S):
+                    await self._wanted.wait()
             self._wanted.clear()
 
     async def _until(self, condition: Callable[[], bool]) -> bool:
@@ -129,7 +130,8 @@ def _is_admin(user: dict[str, Any]) -> bool:
 
 
 async def _read(core: WebSocketClientConnection, seconds: float) -> Any:
-    text = await asyncio.wait_for(core.read_message(), max(seconds, 0.001))
+    async with asyncio.timeout(seconds):  # Python 3.11's wait_for can swallow a stop
+        text = await core.read_message()
     if text is None:
         raise ConnectionError("it closed the connection")
     message = json.loads(text)
