@@ -26,18 +26,17 @@ RUN python3 -m venv /opt/agent-terminal \
 
 FROM base
 COPY --from=build /opt /opt
+
+# An updated agent comes before the bundled one, and the user's Python before Debian's and ours.
+ENV PATH=/data/agents/codex:/data/agents/claude:/opt/agents/codex:/data/python/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/opt/agent-terminal/bin
 # ssh finds the home folder in /etc/passwd. A login shell, as Codex starts, would reset PATH.
 RUN mkdir -p /config /data \
     && sed -i '/^root:/s|:/root:|:/data/home:|' /etc/passwd \
-    && echo 'export PATH="$AGENT_TERMINAL_PATH"' >/etc/profile.d/agent-terminal.sh
-
-# An updated agent comes before the bundled one, and the user's Python before Debian's and ours.
-ENV AGENT_TERMINAL_PATH=/data/agents/codex:/data/agents/claude:/opt/agents/codex:/data/python/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/opt/agent-terminal/bin
+    && echo "export PATH=$PATH" >/etc/profile.d/agent-terminal.sh
 ENV AGENT_TERMINAL_IMAGE=1 \
     AGENT_TERMINAL_CONFIG_DIR=/config \
     AGENT_TERMINAL_DATA_DIR=/data \
     AGENT_TERMINAL_HA_BINARY=/opt/libexec/ha \
-    PATH=$AGENT_TERMINAL_PATH \
     HOME=/data/home \
     XDG_CACHE_HOME=/data/cache/home \
     SHELL=/bin/bash \

@@ -17,7 +17,7 @@ from helpers.base.paths import own_module
 from tests.attach.test_helper import Ssh
 from tests.fakes.container import Container
 from tests.fakes.ingress import SupervisedCore
-from tests.waiting import is_listening, until
+from tests.waiting import is_listening
 
 RUNS = 7
 IDLE_S = 40
@@ -37,7 +37,8 @@ def start(addon):
     for _ in range(RUNS):
         with ThreadPoolExecutor() as pool:
             began, started = time.perf_counter(), pool.submit(addon.start)
-            until(lambda: is_listening(addon.port))
+            while not is_listening(addon.port):
+                time.sleep(0.005)
             waits.append(time.perf_counter() - began)
             started.result()
         addon.wait_for("Codex")

@@ -1,7 +1,6 @@
 """The slow part of a start, in a process of its own: packages, agents and the user's script."""
 
 import logging
-import os
 import subprocess
 import time
 from collections.abc import Callable
@@ -10,7 +9,7 @@ from functools import partial
 from helpers.addon import packages
 from helpers.agents.install import bring_back
 from helpers.agents.permissions import options_or_defaults
-from helpers.agents.registry import ADAPTERS
+from helpers.agents.registry import CLIS
 from helpers.base.errors import UserError
 from helpers.base.files import locked
 from helpers.base.paths import STARTUP_SCRIPT, Paths
@@ -22,7 +21,6 @@ Steps = dict[str, Callable[[], object]]
 
 
 def main(paths: Paths) -> None:
-    os.nice(10)
     failed = _attempt(_steps(paths))
     start_script(paths)  # after the packages, which it may need
     for pause in RETRY_S:
@@ -55,7 +53,7 @@ def _steps(paths: Paths) -> Steps:
         steps[f"The apt package {name}"] = partial(packages.install, paths, "apt", [name])
     for name in (*options.pip_packages, *kept.pip):
         steps[f"The pip package {name}"] = partial(packages.install, paths, "pip", [name])
-    return steps | {agent.label: partial(bring_back, paths, agent) for agent in ADAPTERS.values()}
+    return steps | {agent.label: partial(bring_back, paths, agent) for agent in CLIS.values()}
 
 
 def _make_python(paths: Paths) -> None:

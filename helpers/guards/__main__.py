@@ -1,6 +1,7 @@
 """The hook on every tool call: `python -m helpers.guards AGENT MODE masked|unmasked`."""
 
 import json
+import os
 import sys
 from typing import Any
 
@@ -25,4 +26,5 @@ def respond(agent: str, mode: str, masking: str, event: dict[str, Any]) -> dict[
 if __name__ == "__main__":
     _, agent, mode, masking = sys.argv
     if reply := respond(agent, mode, masking, json.load(sys.stdin.buffer)):
-        print(json.dumps(reply))
+        print(json.dumps(reply), flush=True)
+    os._exit(0)  # the agent is waiting, and Python takes some milliseconds to tidy up

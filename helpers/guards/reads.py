@@ -80,8 +80,6 @@ def _enter(words: list[str], places: Places) -> Places:
 def _is_read(words: list[str], places: Places, operator: str) -> bool:
     if any("\t" in word or word.startswith("~") for word in words):
         return False
-    if re.fullmatch(WITHOUT_FILES, "\t".join(words)):
-        return places.may_read(".")
     match words:
         case ["ha-ws", "validate", "--file", file, "--section", _]:
             return places.may_read(file)
@@ -92,7 +90,7 @@ def _is_read(words: list[str], places: Places, operator: str) -> bool:
             allows, files = _reach(program, flags, operands, places)
             reads_pipe = operator == "|" and program not in ("ls", "find") and "r" not in flags
             return all(map(allows, files or ([] if reads_pipe else ["."])))
-    return False
+    return bool(re.fullmatch(WITHOUT_FILES, "\t".join(words))) and places.may_read(".")
 
 
 def _reach(

@@ -28,7 +28,8 @@ def start_container(port: int) -> None:
     start_logging()
     paths = Paths.find()
     prepare(paths, options_or_defaults(paths))
-    background = subprocess.Popen(own_module("helpers.addon.background"), start_new_session=True)
+    slow_part = ["nice", *own_module("helpers.addon.background")]
+    background = subprocess.Popen(slow_part, start_new_session=True)
     try:
         is_addon = bool(os.environ.get("SUPERVISOR_TOKEN"))
         start(paths, "0.0.0.0", port, None, None, attach_helper=True, ingress=is_addon)
