@@ -34,12 +34,39 @@ class SignIn(NamedTuple):
     first: str = ""  # what the user must do beforehand
 
 
-class Adapter(ABC):
+class Cli:
+    """What it takes to install an agent and to sign it in."""
+
     name: str
     label: str
     package: str  # on npm
     version: str  # the one that our tests run
     binary_glob: str  # the native program, below node_modules
+    home_variable: str
+    credentials_file: str  # in its home
+    credential_keys: tuple[str, ...]  # that file holds one of these
+    key_variables: tuple[str, ...]  # API keys, which are billed by use
+    sign_ins: Mapping[str, SignIn]  # the first is the default
+    status_arguments: tuple[str, ...]  # exit with 0 when signed in; with none, the file decides
+    sign_out_arguments: tuple[str, ...]
+    uses_key: re.Pattern[str]  # in the output of the status command
+
+    def home(self) -> Path:
+        return Path(os.environ.get(self.home_variable) or Path.home() / f".{self.name}")
+
+    def credentials(self) -> Path:
+        return self.home() / self.credentials_file
+
+    def command(self, program: str) -> list[str]:
+        return [program]
+
+    def skip_first_run(self, paths: Paths) -> None:
+        """Answers the first-run dialogs that `system_files` cannot. Only for our image."""
+
+
+class Adapter(Cli, ABC):
+    """An agent that can run in the terminal."""
+
     environment: Mapping[str, str] = {}
     signal_filter: str | None = None  # a shell filter: terminal output in, state signals out
     dialog_top: re.Pattern[str]  # the first line of an approval dialog
@@ -49,22 +76,11 @@ class Adapter(ABC):
     image_marker = "[Image #"
     approve_key = "1"
     deny_key = "Escape"
-    home_variable: str
-    credentials_file: str  # in its home
-    credential_keys: tuple[str, ...]  # that file holds one of these
-    key_variables: tuple[str, ...]  # API keys, which are billed by use
-    sign_ins: Mapping[str, SignIn]  # the first is the default
-    status_arguments: tuple[str, ...]  # exit with 0 when signed in
-    sign_out_arguments: tuple[str, ...]
-    uses_key: re.Pattern[str]  # in the output of the status command
     sign_in_screen: re.Pattern[str]
     api_host: str
     sandbox_arguments: tuple[str, ...] = ()  # exit with 0 if its sandbox can start
     gaps_outside_image: tuple[str, ...] = ()  # what only `system_files` can close
     early_decisions: tuple[Decision, ...]  # those that its PreToolUse hook may make
-
-    def home(self) -> Path:
-        return Path(os.environ.get(self.home_variable) or Path.home() / f".{self.name}")
 
     @abstractmethod
     def system_files(self, paths: Paths) -> dict[Path, str]:
@@ -77,9 +93,6 @@ class Adapter(ABC):
     @abstractmethod
     def rehearsal(self, model_url: str) -> tuple[list[str], dict[str, str]]:
         """Arguments and variables for one headless turn with a local stand-in for the model."""
-
-    def skip_first_run(self, paths: Paths) -> None:  # noqa: B027 (optional)
-        """Answers the first-run dialogs that `system_files` cannot. Only for our image."""
 
     @abstractmethod
     def tool_call(self, event: Mapping[str, Any]) -> ToolCall: ...

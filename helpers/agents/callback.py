@@ -6,7 +6,7 @@ import re
 from contextlib import closing, suppress
 from pathlib import Path
 
-from helpers.agents.adapter import Adapter
+from helpers.agents.adapter import Cli
 from helpers.base.errors import UserError
 
 LOCAL = r"(?:http://)?(?:localhost|127\.0\.0\.1):(?P<port>1455|1457)"
@@ -16,7 +16,7 @@ LISTENING = "0A"
 TIMEOUT_S = 60
 
 
-def forward_callback(adapter: Adapter, pasted: str) -> None:
+def forward_callback(adapter: Cli, pasted: str) -> None:
     """The address holds a sign-in code, so only the agent itself may get it."""
     if not (callback := CALLBACK.fullmatch("".join(pasted.split()))):
         raise UserError("Paste the whole address, which starts like localhost:1455/auth/callback?")

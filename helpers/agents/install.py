@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from helpers.agents.adapter import Adapter
+from helpers.agents.adapter import Cli
 from helpers.base.errors import UserError
 from helpers.base.files import locked, write_atomic
 from helpers.base.paths import Paths
@@ -23,13 +23,13 @@ FORMAT = 1
 BUNDLED = Path("/opt/agents")  # in our image
 
 
-def installed_link(paths: Paths, adapter: Adapter) -> Path:
+def installed_link(paths: Paths, adapter: Cli) -> Path:
     """A symlink to the program that we installed."""
     agents = Path(os.environ.get(AGENTS_DIR_VARIABLE) or paths.data / "agents")
     return agents / adapter.name / adapter.name
 
 
-def find_program(paths: Paths, adapter: Adapter) -> str | None:
+def find_program(paths: Paths, adapter: Cli) -> str | None:
     """Our own copy, else one that the image or the user has installed."""
     return shutil.which(str(installed_link(paths, adapter))) or shutil.which(adapter.name)
 
@@ -44,7 +44,7 @@ def installer_environment() -> dict[str, str]:
 
 def install(
     paths: Paths,
-    adapter: Adapter,
+    adapter: Cli,
     version: str | None = None,
     vet: Callable[[Path], None] = lambda program: None,
 ) -> None:
@@ -77,7 +77,7 @@ def install(
             write_atomic(_record(paths, adapter), json.dumps(record).encode())
 
 
-def wanted_version(paths: Paths, adapter: Adapter) -> str:
+def wanted_version(paths: Paths, adapter: Cli) -> str:
     """The user's choice, until an update of ours brings a tested version that is newer."""
     try:
         record = json.loads(_record(paths, adapter).read_bytes())
@@ -88,7 +88,7 @@ def wanted_version(paths: Paths, adapter: Adapter) -> str:
         return adapter.version
 
 
-def bring_back(paths: Paths, adapter: Adapter) -> None:
+def bring_back(paths: Paths, adapter: Cli) -> None:
     """A backup holds the record of an installed agent but not its program."""
     if not _record(paths, adapter).exists():
         return
@@ -102,7 +102,7 @@ def bring_back(paths: Paths, adapter: Adapter) -> None:
         _record(paths, adapter).unlink()
 
 
-def resolve_version(adapter: Adapter, wanted: str) -> str:
+def resolve_version(adapter: Cli, wanted: str) -> str:
     """The version behind a number, `tested`, or a tag such as `latest`."""
     version = adapter.version if wanted == "tested" else wanted
     if re.fullmatch("[a-z]+", version):
@@ -113,7 +113,7 @@ def resolve_version(adapter: Adapter, wanted: str) -> str:
     return version
 
 
-def _record(paths: Paths, adapter: Adapter) -> Path:
+def _record(paths: Paths, adapter: Cli) -> Path:
     return paths.data / "versions" / f"{adapter.name}.json"
 
 
@@ -123,7 +123,7 @@ def _order(version: str) -> list[int]:
     return [int(number) for number in parts.groups()[:3]]
 
 
-def _download(adapter: Adapter, folder: Path) -> None:
+def _download(adapter: Cli, folder: Path) -> None:
     print(f"Installing {adapter.label} {folder.name}…", file=sys.stderr)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         package = f"{adapter.package}@{folder.name}"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from helpers.agents.adapter import Adapter
+from helpers.agents.adapter import Cli
 from helpers.agents.callback import forward_callback
 from helpers.agents.install import find_program
 from helpers.agents.permissions import in_our_image
@@ -23,7 +23,7 @@ ATTEMPT_S = 15 * 60  # as long as a device code lasts
 MAX_CREDENTIALS_BYTES = 64 << 10
 ESCAPES = re.compile(r"\x1b(\[[0-9;?]*[A-Za-z]|\][^\x07\x1b]*(\x07|\x1b\\))")
 ADDRESS = re.compile(r"https://\S+(?=\s)")
-DEVICE_CODE = re.compile(r"^\s*([A-Z0-9]{4,}-[A-Z0-9]{4,})\s*\n", re.M)
+DEVICE_CODE = re.compile(r"(?:^|enter code:)\s*([A-Z0-9]{4,}-[A-Z0-9]{4,})\s*\n", re.M)
 
 
 class Account(msgspec.Struct):
@@ -37,23 +37,28 @@ class Account(msgspec.Struct):
         return "Signed in with an API key, billed by use" if self.uses_key else "Signed in"
 
 
-def account(paths: Paths, adapter: Adapter, home: Path | None = None) -> Account:
+def account(paths: Paths, adapter: Cli, home: Path | None = None) -> Account:
     if not find_program(paths, adapter):
         return Account(installed=False)
+    if not adapter.status_arguments:
+        return Account(True, adapter.credentials().exists())
     done = _run(paths, adapter, adapter.status_arguments, home)
     signed_in = done.returncode == 0
     return Account(True, signed_in, signed_in and bool(adapter.uses_key.search(done.stdout)))
 
 
-def sign_out(paths: Paths, adapter: Adapter) -> None:
+def sign_out(paths: Paths, adapter: Cli) -> None:
     with suppress(UserError):  # the maker may be out of reach; the file goes all the same
-        _run(paths, adapter, adapter.sign_out_arguments)
-    (adapter.home() / adapter.credentials_file).unlink(missing_ok=True)
+        if adapter.sign_out_arguments:
+            _run(paths, adapter, adapter.sign_out_arguments)
+    adapter.credentials().unlink(missing_ok=True)
 
 
-def import_credentials(paths: Paths, adapter: Adapter, text: str, *, allow_key: bool) -> None:
+def import_credentials(paths: Paths, adapter: Cli, text: str, *, allow_key: bool) -> None:
     """The agent judges the file in a scratch home first, so a bad one replaces nothing."""
     name, content = adapter.credentials_file, text.removeprefix("\ufeff").encode()
+    if not name:
+        raise UserError(f"{adapter.label} cannot take over a sign-in from a file.")
     if len(content) > MAX_CREDENTIALS_BYTES:
         raise UserError(f"That is no {name}: it is over {MAX_CREDENTIALS_BYTES >> 10} kB.")
     try:
@@ -76,7 +81,7 @@ def import_credentials(paths: Paths, adapter: Adapter, text: str, *, allow_key: 
 class Attempt:
     """One run of the agent's sign-in command. Making it waits for the address to open."""
 
-    def __init__(self, paths: Paths, adapter: Adapter, method: str) -> None:
+    def __init__(self, paths: Paths, adapter: Cli, method: str) -> None:
         if method not in adapter.sign_ins:
             raise UserError(f"{adapter.label} signs in by: {', '.join(adapter.sign_ins)}.")
         self._paths, self._adapter = paths, adapter
@@ -85,7 +90,7 @@ class Attempt:
         self._ready, self._ended = threading.Event(), threading.Event()
         adapter.home().mkdir(mode=0o700, parents=True, exist_ok=True)
         self._process = subprocess.Popen(
-            ["timeout", str(ATTEMPT_S), _program(paths, adapter), *self.way.arguments],
+            ["timeout", str(ATTEMPT_S), *_command(paths, adapter), *self.way.arguments],
             env={**os.environ, "BROWSER": "true"},  # the user's browser is elsewhere
             cwd="/",
             stdin=subprocess.PIPE,
@@ -148,21 +153,21 @@ class Attempt:
             self._ready.set()
 
 
-def _after_sign_in(paths: Paths, adapter: Adapter) -> None:
+def _after_sign_in(paths: Paths, adapter: Cli) -> None:
     if in_our_image():
         adapter.skip_first_run(paths)
 
 
-def _program(paths: Paths, adapter: Adapter) -> str:
+def _command(paths: Paths, adapter: Cli) -> list[str]:
     if program := find_program(paths, adapter):
-        return program
+        return adapter.command(program)
     raise UserError(
         f"{adapter.label} is not installed: agent-terminal install-agent {adapter.name}"
     )
 
 
 def _run(
-    paths: Paths, adapter: Adapter, arguments: tuple[str, ...], home: Path | None = None
+    paths: Paths, adapter: Cli, arguments: tuple[str, ...], home: Path | None = None
 ) -> subprocess.CompletedProcess[str]:
     environment = dict(os.environ)
     if home:
@@ -173,7 +178,7 @@ def _run(
         }
     try:
         return subprocess.run(
-            [_program(paths, adapter), *arguments],
+            [*_command(paths, adapter), *arguments],
             env=environment,
             cwd="/",
             stdin=subprocess.DEVNULL,

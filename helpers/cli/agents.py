@@ -3,16 +3,16 @@
 import click
 
 from helpers.agents.install import install, resolve_version
-from helpers.agents.registry import ADAPTERS
+from helpers.agents.registry import ADAPTERS, CLIS
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 
 
 @click.command()
-@click.argument("name", type=click.Choice(list(ADAPTERS)))
+@click.argument("name", type=click.Choice(list(CLIS)))
 def install_agent(name: str) -> None:
     """Install the tested version of an agent from its maker's package."""
-    install(Paths.find(), ADAPTERS[name])
+    install(Paths.find(), CLIS[name])
 
 
 @click.command()

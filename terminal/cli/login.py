@@ -4,17 +4,17 @@ from typing import TextIO
 
 import click
 
-from helpers.agents.adapter import Adapter
-from helpers.agents.registry import ADAPTERS
+from helpers.agents.adapter import Cli
+from helpers.agents.registry import CLIS
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 
-METHODS = [method for adapter in ADAPTERS.values() for method in adapter.sign_ins]
+METHODS = [method for adapter in CLIS.values() for method in adapter.sign_ins]
 PASTE_PROMPTS = {"code": "Paste the code", "callback": "Paste the address that did not load"}
 
 
 @click.command()
-@click.argument("name", type=click.Choice(list(ADAPTERS)), required=False)
+@click.argument("name", type=click.Choice(list(CLIS)), required=False)
 @click.option("--method", type=click.Choice(METHODS), help="[default: the agent's first]")
 @click.option("--callback", metavar="ADDRESS", help="Finish a sign-in that ended at localhost.")
 @click.option(
@@ -43,7 +43,7 @@ def login(
     if wishes > bool(name):
         raise click.UsageError("Name an agent, and one thing to do with it.")
     if name:
-        adapter = ADAPTERS[name]
+        adapter = CLIS[name]
         if sign_out:
             sign_in.sign_out(paths, adapter)
         elif callback:
@@ -54,11 +54,11 @@ def login(
         else:
             _converse(paths, adapter, method or next(iter(adapter.sign_ins)))
         adopt_account(Tmux(paths), name, signed_in=not sign_out)
-    for adapter in [ADAPTERS[name]] if name else ADAPTERS.values():
+    for adapter in [CLIS[name]] if name else CLIS.values():
         click.echo(f"{adapter.label}: {sign_in.account(paths, adapter)}")
 
 
-def _converse(paths: Paths, adapter: Adapter, method: str) -> None:
+def _converse(paths: Paths, adapter: Cli, method: str) -> None:
     import segno
 
     from helpers.agents.sign_in import Attempt

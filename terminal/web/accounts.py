@@ -2,14 +2,14 @@
 
 import asyncio
 from collections import defaultdict
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 from tornado.web import HTTPError
 
-from helpers.agents.adapter import Adapter
+from helpers.agents.adapter import Cli
 from helpers.agents.install import install
-from helpers.agents.registry import ADAPTERS
+from helpers.agents.registry import CLIS
 from helpers.base.errors import UserError
 from terminal.session.accounts import adopt_account
 from terminal.web.base import Handler, Site
@@ -39,19 +39,27 @@ _progress = defaultdict[str, Progress](Progress)
 
 class AccountHandler(Handler):
     async def post(self, name: str) -> None:
-        if name not in ADAPTERS:
+        if name not in CLIS:
             raise HTTPError(404)
-        adapter, progress, order = ADAPTERS[name], _progress[name], self.body(Order)
-        if order.action not in ("look", "wait"):
-            async with progress.lock:
-                progress.failure = ""
-                await _carry_out(self.site, adapter, progress, order)
-        if order.action in ("wait", "paste") and progress.watcher:
-            await asyncio.wait([progress.watcher], timeout=WAIT_S)
-        await self.reply(await asyncio.to_thread(_describe, self.site, adapter, progress))
+        await self.reply(await obey(self.site, name, self.body(Order)))
 
 
-async def _carry_out(site: Site, adapter: Adapter, progress: Progress, order: Order) -> None:
+async def obey(site: Site, name: str, order: Order) -> dict[str, Any]:
+    adapter, progress = CLIS[name], _progress[name]
+    if order.action not in ("look", "wait"):
+        async with progress.lock:
+            progress.failure = ""
+            await _carry_out(site, adapter, progress, order)
+    if order.action in ("wait", "paste") and progress.watcher:
+        await asyncio.wait([progress.watcher], timeout=WAIT_S)
+    return await asyncio.to_thread(_describe, site, adapter, progress)
+
+
+def signing_in() -> list[str]:
+    return [name for name, progress in list(_progress.items()) if progress.attempt]
+
+
+async def _carry_out(site: Site, adapter: Cli, progress: Progress, order: Order) -> None:
     from helpers.agents import callback, sign_in  # most runs of the server see no sign-in
 
     attempt, paths = progress.attempt, site.paths
@@ -81,7 +89,7 @@ async def _carry_out(site: Site, adapter: Adapter, progress: Progress, order: Or
             await _adopt(site, adapter, signed_in=False)
 
 
-async def _watch(site: Site, adapter: Adapter, progress: Progress, attempt: "Attempt") -> None:
+async def _watch(site: Site, adapter: Cli, progress: Progress, attempt: "Attempt") -> None:
     try:
         while not await asyncio.to_thread(attempt.wait, 1):  # a longer wait would delay a stop
             pass
@@ -95,12 +103,12 @@ async def _watch(site: Site, adapter: Adapter, progress: Progress, attempt: "Att
             progress.attempt = None
 
 
-async def _adopt(site: Site, adapter: Adapter, *, signed_in: bool) -> None:
+async def _adopt(site: Site, adapter: Cli, *, signed_in: bool) -> None:
     await asyncio.to_thread(adopt_account, site.hub.tmux, adapter.name, signed_in=signed_in)
     site.hub.refresh()
 
 
-def _describe(site: Site, adapter: Adapter, progress: Progress) -> object:
+def _describe(site: Site, adapter: Cli, progress: Progress) -> dict[str, Any]:
     from helpers.agents.sign_in import account
 
     attempt, failure = progress.attempt, progress.failure

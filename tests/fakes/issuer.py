@@ -1,4 +1,4 @@
-"""A stand-in for both makers' sign-in servers. The agents reach it as their HTTPS proxy."""
+"""A stand-in for the makers' sign-in servers. The agents reach it as their HTTPS proxy."""
 
 import base64
 import json
@@ -10,6 +10,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 HOSTS = ("auth.openai.com", "chatgpt.com", "platform.claude.com", "api.anthropic.com")
+HOSTS += ("auth.kimi.com", "auth.kimi.ai", "api.kimi.ai")
 USER_CODE, REFRESH_TOKEN = "ABCD-12345", "made-up-refresh-token"
 
 
@@ -56,6 +57,14 @@ class Issuer(ThreadingHTTPServer):
         if path.endswith("/deviceauth/token"):
             grant = dict.fromkeys(("authorization_code", "code_challenge", "code_verifier"), "x")
             return (200, grant) if self.approved.is_set() else (403, {})
+        if path.endswith("/oauth/device_authorization"):  # Kimi
+            address = f"https://www.kimi.ai/code/authorize_device?user_code={USER_CODE}"
+            device = {"user_code": USER_CODE, "device_code": "made-up", "interval": 1}
+            return 200, device | {"verification_uri_complete": address}
+        if path == "/api/oauth/token" and not self.approved.is_set():
+            return 400, {"error": "authorization_pending"}
+        if path.endswith("/coding/v1/models"):
+            return 200, {"data": [{"id": "kimi-made-up", "limit": {"context": 262_144}}]}
         if path.endswith("/oauth/token"):
             return 200, tokens() | {"expires_in": 86_400, "scope": "user:inference user:profile"}
         if path.endswith("/accounts/check"):

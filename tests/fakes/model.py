@@ -1,9 +1,10 @@
 """A stand-in for the OpenAI and Anthropic APIs, steered by the prompt.
 
 `SAY text` answers with the text reversed, so that an answer is never mistaken for its prompt.
+`QUOTE "json"` answers with that string.
 `LINES n` answers with n numbered lines. `RUN command` calls the shell tool, then answers
 "tool finished". `CALL tool {json}` does the same with any tool. `HOLD` keeps the turn open until
-`release()`. Anything else gets "mock answer".
+`release()`. Anything else gets "mock answer". A test may set `steer` to choose by the request.
 """
 
 import base64
@@ -21,6 +22,8 @@ from PIL import Image
 class MockModel:
     def __init__(self):
         self.requests = []
+        self.steer = lambda request: ("", "") if is_side_request(request) else latest_order(request)
+        self.headers = {}  # added to each answer
         self.released = threading.Event()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.server.model = self
@@ -94,13 +97,15 @@ def latest_order(request):
             break
         for text in reversed(user_texts(item)):
             if order := re.search(
-                r"^(?:\[Image #\d+\] *)*(SAY|LINES|RUN|CALL|HOLD)\b ?(.*)", text, re.M
+                r"^(?:\[Image #\d+\] *)*(SAY|QUOTE|LINES|RUN|CALL|HOLD)\b ?(.*)", text, re.M
             ):
                 return order[1], order[2].strip()
     return "", ""
 
 
 def answer_text(verb, argument):
+    if verb == "QUOTE":
+        return json.loads(argument)
     if verb == "LINES":
         return "```\n" + "".join(f"answer line {n}.\n" for n in range(1, int(argument) + 1)) + "```"
     return {"SAY": argument[::-1], "DONE": "tool finished"}.get(verb, "mock answer")
@@ -160,12 +165,13 @@ class Handler(BaseHTTPRequestHandler):
             return
         model = self.server.model
         model.requests.append(request)
-        verb, argument = ("", "") if is_side_request(request) else latest_order(request)
+        verb, argument = model.steer(request)
         if verb == "HOLD":
             model.released.wait(60)
         with suppress(ConnectionError):
             self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
+            for name, value in {"Content-Type": "text/event-stream", **model.headers}.items():
+                self.send_header(name, value)
             self.end_headers()
             for event in events(verb, argument):
                 self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
