@@ -14,6 +14,7 @@ watchdog: http://[HOST]:[PORT:8099]/health
 hassio_api: true
 hassio_role: manager
 homeassistant_api: true
+discovery: [agent_terminal]
 map:
   - type: homeassistant_config
     read_only: false
@@ -48,6 +49,7 @@ options:
   claude_mcp: true
   transcript: true
   changes_exclude: []
+  dashboard_check: false
   monitor: true
 schema:
   agent: list(codex|claude)
@@ -76,5 +78,6 @@ schema:
   changes_keep_mib: int(1,102400)?
   changes_exclude:
     - str
+  dashboard_check: bool
   monitor: bool
   monitor_interval_minutes: int(1,1440)?

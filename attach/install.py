@@ -1,20 +1,14 @@
 """Puts the helper and its socket into the config folder."""
 
 import os
-import re
 import socket
 from pathlib import Path
 
 from helpers.base.files import write_atomic
 from helpers.base.paths import ATTACH_HELPER, Paths
+from helpers.ha.supervisor import addon_slug
 
 SOCKET = ".agent-terminal.sock"
-
-
-def addon_slug() -> str:
-    """The Supervisor names our host after it. Empty if we are no add-on."""
-    slug = socket.gethostname().replace("-", "_")
-    return slug if re.fullmatch("[a-z0-9]+_agent_terminal", slug) else ""
 
 
 def write_helper(paths: Paths) -> None:

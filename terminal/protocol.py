@@ -93,11 +93,17 @@ class Answer(Message):
     approve: bool
 
 
+class Seen(Message):
+    """Whether the page is in sight. It counts as hidden until it says so."""
+
+    visible: bool
+
+
 class Ping(Message):
     """Asks for a `Beat` now."""
 
 
-Request = Resize | Claim | Show | Close | Launch | Send | Answer | Ping
+Request = Resize | Claim | Show | Close | Launch | Send | Answer | Seen | Ping
 
 # From the server
 
@@ -147,6 +153,7 @@ class State(Message):
     windows: list[Window]
     view: str = ""  # the id of the window that this viewer shows
     problem: str = ""  # a fault of ours that the user should know of
+    task_request: str = ""  # the ids of a task and of the approval that it waits for
 
 
 class Hello(Message):

@@ -86,6 +86,10 @@ configuration:
     name: Files that Change Desk ignores
     description: >-
       Patterns, such as www/snapshots/*.
+  dashboard_check:
+    name: Dashboard check
+    description: >-
+      Let the agent photograph dashboards with ha-screenshot. It installs Chromium on first use.
   monitor:
     name: Health monitor
     description: >-

@@ -1,6 +1,8 @@
 """The Supervisor's API, which only an add-on can reach."""
 
 import os
+import re
+import socket
 from typing import Any, Self
 
 from helpers.ha.endpoint import Endpoint
@@ -13,6 +15,12 @@ def supervisor_url() -> str:
 
 def has_supervisor() -> bool:
     return bool(os.environ.get("SUPERVISOR_TOKEN"))
+
+
+def addon_slug() -> str:
+    """The Supervisor names our host after it. Empty if we are no add-on."""
+    slug = socket.gethostname().replace("-", "_")
+    return slug if re.fullmatch("[a-z0-9]+_agent_terminal", slug) else ""
 
 
 class Supervisor:

@@ -19,6 +19,7 @@ SUBCOMMANDS = {  # name: the module that holds a click command of that name
     "briefing": "helpers.cli.briefing",
     "mcp": "helpers.cli.mcp",
     "changes": "helpers.cli.changes",
+    "task": "terminal.cli.task",
     "login": "terminal.cli.login",
     "doctor": "helpers.cli.doctor",
     "install-agent": "helpers.cli.agents",

@@ -62,6 +62,7 @@ def _admit_by_ingress(paths: Paths, extras: Extras) -> Access:
     access = IngressAccess(paths)
     extras.routes.append(("/grant", GrantHandler))
     extras.jobs.append(access.run)
+    extras.admins = access.admins
     return access
 
 

@@ -33,6 +33,7 @@ class Member(Protocol):
     session: str
     window: str
     sets_size: bool
+    visible: bool
 
     @property
     def typed_at(self) -> float: ...
@@ -47,6 +48,7 @@ class Hub:
         self.viewers: dict[str, Member] = {}  # by page, oldest first
         self.listeners: list[Callable[[State], None]] = []  # told after each look at the session
         self.problems: dict[str, str] = {}  # by source; the page shows them
+        self.task_request = ""
         self._looking = threading.Lock()
         self.look()
         self._stale = asyncio.Event()
@@ -54,6 +56,11 @@ class Hub:
 
     def refresh(self) -> None:
         self._stale.set()
+
+    def is_watched(self) -> bool:
+        """Whether a page is in sight, or a terminal is attached."""
+        terminals = (not client.session.startswith("viewer-") for client in self.layout.clients)
+        return any(terminals) or any(viewer.visible for viewer in self.viewers.values())
 
     async def run(self) -> None:
         with FolderWatch(self.refresh) as watch:
@@ -77,6 +84,7 @@ class Hub:
             layout = ensure_session(self.tmux, self.options)
             state = read_state(self.tmux, layout.panes)
             state.problem = " ".join(self.problems.values())
+            state.task_request = self.task_request
             self.layout, self.state = layout, state
             return layout
 

@@ -36,7 +36,7 @@ class Viewer:
         self.page = greeting.page
         self.session = f"viewer-{os.urandom(4).hex()}"
         self.window = window
-        self.sets_size = False
+        self.sets_size = self.visible = False
         self._hub, self._tmux, self._link = hub, hub.tmux, link
         self._ledger = Ledger(hub.tmux.paths.run / "input", self.page)
         self._queue: asyncio.Queue[tuple[p.Frame | p.Request, int] | None] = asyncio.Queue()
@@ -72,6 +72,9 @@ class Viewer:
         match message := p.parse(data):
             case p.Frame(p.Opcode.DRAWN, count):
                 self._bridge.drawn(count)
+            case p.Seen(visible):
+                self.visible = visible
+                self._hub.refresh()
             case p.Ping():
                 self._link.send(p.Beat())
             case _:

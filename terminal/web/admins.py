@@ -18,10 +18,14 @@ from tornado.httpclient import HTTPClientError, HTTPRequest
 from tornado.iostream import StreamClosedError
 from tornado.websocket import WebSocketClientConnection, WebSocketError, websocket_connect
 
+from helpers.ha.core import Core
+from helpers.ha.supervisor import has_supervisor, supervisor_url
+from helpers.tasks.phone import ACTION_EVENT
+
 log = logging.getLogger(__name__)
 
 PROOF_EVENT = "agent_terminal_proof"
-EVENTS = (PROOF_EVENT, "user_updated", "user_removed")
+EVENTS = (PROOF_EVENT, ACTION_EVENT, "user_updated", "user_removed")
 ASK_EVERY_S = 20
 STALE_S = 45  # with the next look at the sockets, a demotion takes effect within a minute
 RETRY_S = 10
@@ -32,6 +36,7 @@ PROOFS_KEPT = 100
 class Admins:
     def __init__(self, on_news: Callable[[], None]) -> None:
         self._on_news = on_news
+        self.on_action: Callable[[str, str], None] = lambda action, user: None  # a phone's tap
         self._ids: set[str] = set()
         self._heard = -math.inf
         self._listening = False
@@ -81,8 +86,12 @@ class Admins:
         return condition()
 
     async def _follow(self) -> None:
-        base = os.environ.get("SUPERVISOR_URL") or "http://supervisor"
-        request = HTTPRequest(f"ws{base.removeprefix('http')}/core/websocket", request_timeout=10)
+        if has_supervisor():
+            url, token = f"{supervisor_url()}/core/websocket", os.environ["SUPERVISOR_TOKEN"]
+        else:
+            endpoint = Core.from_environment().endpoint
+            url, token = f"{endpoint.url}/api/websocket", endpoint.token
+        request = HTTPRequest(f"ws{url.removeprefix('http')}", request_timeout=10)
         core = await websocket_connect(request)
         numbers = itertools.count(1)
 
@@ -91,7 +100,6 @@ class Admins:
 
         try:
             await _read(core, WAIT_S)
-            token = os.environ["SUPERVISOR_TOKEN"]
             await core.write_message(json.dumps({"type": "auth", "access_token": token}))
             await _read(core, WAIT_S)
             for event in EVENTS:
@@ -117,6 +125,8 @@ class Admins:
                     self._ids = {user["id"] for user in users if _is_admin(user)}
                     self._heard, self._listening = time.monotonic(), True
                     self._on_news()
+                case {"event": {"event_type": kind} as event} if kind == ACTION_EVENT:
+                    self.on_action(str(event["data"].get("action")), event["context"]["user_id"])
                 case {"event": {"event_type": kind}} if kind != PROOF_EVENT:
                     return
                 case {"event": {"data": {"challenge": str(key)}, "context": {"user_id": user}}}:

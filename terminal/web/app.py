@@ -15,9 +15,12 @@ from helpers.uploads.store import prune
 from terminal.protocol import MAX_FRAME_BYTES
 from terminal.session.transcript.recorder import Recorder
 from terminal.web import accounts, desk, house, page, texts, uploads
+from terminal.web.admins import Admins
 from terminal.web.base import Site
+from terminal.web.notifier import Notifier
 from terminal.web.pairing import KeysHandler, Pairing
 from terminal.web.socket import SocketHandler
+from terminal.web.tasks import IntegrationHandler, TasksHandler
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +34,8 @@ ROUTES: list[tuple[str, type[RequestHandler]]] = [
     ("/api/ssh-keys", KeysHandler),
     ("/api/briefing", house.BriefingHandler),
     ("/api/desk/([a-z]+)", desk.DeskHandler),
+    ("/api/tasks/([a-z-]+)", TasksHandler),
+    ("/integration/([a-z-]+)", IntegrationHandler),
     ("/api/history", texts.HistoryHandler),
     ("/api/transcript", texts.TranscriptHandler),
     ("/api/uploads", uploads.UploadHandler),
@@ -49,6 +54,7 @@ class Extras:
     routes: list[tuple[str, type[RequestHandler]]] = field(default_factory=list)
     jobs: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
     pairing: Pairing | None = None
+    admins: Admins | None = None
 
 
 async def run(site: Site, sockets: list[socket.socket], extras: Extras) -> None:
@@ -57,10 +63,12 @@ async def run(site: Site, sockets: list[socket.socket], extras: Extras) -> None:
     loop.set_default_executor(ThreadPoolExecutor(THREADS))
     for number in (signal.SIGTERM, signal.SIGINT):
         loop.add_signal_handler(number, stopping.set)
+    notifier = Notifier(site, extras.admins)
     application = Application(
         [*ROUTES, *extras.routes],
         site=site,
         pairing=extras.pairing,
+        notifier=notifier,
         default_handler_class=page.NotFoundHandler,
         log_function=_log_request,
         cross_origin_protection=True,
@@ -72,6 +80,9 @@ async def run(site: Site, sockets: list[socket.socket], extras: Extras) -> None:
     jobs = [site.hub.run, Recorder(site.hub).run, lambda: _prune_daily(site)]
     jobs.append(lambda: house.map_house(site.paths))
     jobs += [lambda: desk.monitor(site), lambda: desk.close_interrupted_turns(site)]
+    jobs.append(notifier.run)
+    if extras.admins:  # only an add-on can be discovered
+        jobs.append(lambda: notifier.offer_to_integration(sockets[0].getsockname()[1]))
     tasks = [asyncio.create_task(_keep_running(job)) for job in [*jobs, *extras.jobs]]
     await stopping.wait()
     server.stop()

@@ -19,10 +19,11 @@ from tornado.httpserver import HTTPServer
 from tornado.iostream import StreamClosedError
 from tornado.web import Application, HTTPError, stream_request_body
 
-from attach.install import SOCKET, addon_slug, listen, write_helper
+from attach.install import SOCKET, listen, write_helper
 from attach.keys import key_id
 from helpers.base.errors import UserError
 from helpers.base.paths import own_module
+from helpers.ha.supervisor import addon_slug
 from terminal.session.bridge import Bridge
 from terminal.session.windows import open_view
 from terminal.web.base import Handler, Site

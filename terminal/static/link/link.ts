@@ -32,6 +32,9 @@ export class Link {
     this.socket = boot.socket;
     for (const event of ["online", "pageshow"]) addEventListener(event, () => this.wake());
     document.addEventListener("visibilitychange", () => document.hidden || this.wake());
+    const tellSight = () => this.send({ type: "seen", visible: !document.hidden });
+    document.addEventListener("visibilitychange", tellSight);
+    this.greeted.listen(tellSight);
   }
 
   /** Call once everything is listening. */

@@ -20,6 +20,7 @@ export type Request =
   | { type: "show" | "close"; view: string }
   | { type: "launch"; agent: string; resume: boolean }
   | { type: "answer"; dialog: string; approve: boolean }
+  | { type: "seen"; visible: boolean }
   | Send;
 
 export type AgentState =
@@ -61,6 +62,7 @@ export interface State {
   windows: TmuxWindow[];
   view: string;
   problem: string;
+  task_request: string;
 }
 
 export interface Hello {

@@ -1,0 +1,1 @@
+"""Tasks: headless runs of an agent, queued, saved and checked."""

@@ -1,0 +1,152 @@
+"""What can be done with tasks. Every call blocks, and works with or without the server."""
+
+import fcntl
+import os
+import subprocess
+import time
+from typing import NamedTuple
+
+from helpers.agents.drivers import DRIVERS
+from helpers.agents.install import find_program
+from helpers.base.errors import UserError
+from helpers.base.paths import Paths, own_module
+from helpers.base.redaction import Redactor
+from helpers.tasks.records import ACTIVE, Exchange, Task, database_file
+from helpers.tasks.store import Store, open_store
+
+MAX_WAITING = 20
+MAX_PROMPT = 32_000
+MAX_EXCHANGES = 100
+MAX_TASKS = 100_000
+TITLE = 80
+
+
+class Overview(NamedTuple):
+    active: list[Exchange]
+    owes_events: bool
+
+
+def start(paths: Paths, agent: str, prompt: str) -> str:
+    """Returns the new task's id."""
+    if agent not in DRIVERS:
+        raise UserError(f"There is no agent called {agent[:40]!r}. Use {' or '.join(DRIVERS)}.")
+    if not find_program(paths, DRIVERS[agent].adapter):
+        raise UserError(f"{DRIVERS[agent].adapter.label} is not installed. Install it in Settings.")
+    masked, now, task_id = _masked(paths, prompt), time.time(), os.urandom(6).hex()
+    with open_store(paths, write=True) as store:
+        if store.count() >= MAX_TASKS:
+            oldest = store.page(None, "updated_desc", 1, MAX_TASKS - 1)[0]
+            store.remove_task(oldest.task_id)
+        store.add_task(Task(task_id, agent, " ".join(masked.split())[:TITLE], "queued", now, now))
+        _enqueue(store, task_id, prompt, masked)
+    ensure_worker(paths)
+    return task_id
+
+
+def carry_on(paths: Paths, task_id: str, prompt: str, *, as_reply: bool = False) -> None:
+    masked = _masked(paths, prompt)
+    with open_store(paths, write=True) as store:
+        task = resting(store, task_id)
+        if as_reply and task.status != "needs_input":
+            raise UserError(f"Task {task_id} has asked no question: it is {task.status}.")
+        conversation_of(task)
+        if len(store.exchanges(task_id)) >= MAX_EXCHANGES:
+            raise UserError(f"A task holds {MAX_EXCHANGES} exchanges at most. Start a new one.")
+        _enqueue(store, task_id, prompt, masked)
+    ensure_worker(paths)
+
+
+def cancel(paths: Paths, task_id: str) -> None:
+    """One that runs is `cancelled` a moment later, when its agent has stopped."""
+    with open_store(paths, write=True) as store:
+        task, exchange = store.task(task_id), store.latest(task_id)
+        if task.status not in ACTIVE:
+            raise UserError(f"Task {task_id} is not queued or running: it is {task.status}.")
+        if task.status == "queued":
+            store.take_input(exchange)
+            exchange.status, exchange.finished = "cancelled", time.time()
+            exchange.summary = "Cancelled before it began."
+        else:
+            exchange.stopping, exchange.request = True, None
+        store.save(exchange)
+    ensure_worker(paths)
+
+
+def delete(paths: Paths, task_id: str) -> None:
+    with open_store(paths, write=True) as store:
+        store.remove_task(resting(store, task_id).task_id)
+
+
+def answer(paths: Paths, request_id: str, *, approve: bool) -> None:
+    """The first answer counts."""
+    with open_store(paths, write=True) as store:
+        for exchange in store.active():
+            request = exchange.request
+            is_open = request and request.approved is None and time.time() < request.expires
+            if request and is_open and request.id == request_id:
+                request.approved = approve
+                store.save(exchange)
+                return
+    raise UserError("That request is no longer open.")
+
+
+def overview(paths: Paths) -> Overview:
+    """Also sees to it that what is active has a worker, as after a restart."""
+    if not database_file(paths).exists():
+        return Overview([], False)
+    with open_store(paths) as store:
+        found = Overview(store.active(), bool(store.unannounced()))
+    if found.active:
+        ensure_worker(paths)
+    return found
+
+
+def resting(store: Store, task_id: str) -> Task:
+    if (task := store.task(task_id)).status in ACTIVE:
+        raise UserError(f"Task {task_id} is still {task.status}. Wait for it, or cancel it.")
+    return task
+
+
+def conversation_of(task: Task) -> str:
+    """The file in which the agent keeps it."""
+    driver = DRIVERS[task.agent]
+    if file := task.session and driver.conversation_file(task.session):
+        return str(file)
+    label = driver.adapter.label
+    raise UserError(f"{label} has no conversation for task {task.task_id}. Start a new task.")
+
+
+def ensure_worker(paths: Paths) -> None:
+    """The worker inherits the lock, which so is free exactly when there is no worker."""
+    paths.run.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (paths.run / "task-worker.lock").open("ab") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return
+        subprocess.Popen(
+            [*own_module("helpers.tasks.worker"), str(lock.fileno())],
+            env={**os.environ, **paths.environment()},
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[lock.fileno()],
+            start_new_session=True,
+        )
+
+
+def _masked(paths: Paths, prompt: str) -> str:
+    if not prompt.strip():
+        raise UserError("The prompt is empty.")
+    if len(prompt) > MAX_PROMPT:
+        raise UserError(f"The prompt has {len(prompt):,} characters; the limit is {MAX_PROMPT:,}.")
+    if prompt.encode(errors="replace").decode() != prompt:
+        raise UserError("The prompt is not valid UTF-8.")
+    return Redactor.for_home(paths).mask(prompt)
+
+
+def _enqueue(store: Store, task_id: str, prompt: str, masked: str) -> None:
+    if sum(exchange.status == "queued" for exchange in store.active()) >= MAX_WAITING:
+        raise UserError(f"{MAX_WAITING} tasks are waiting, which is the limit. Try again later.")
+    store.add_exchange(Exchange(task_id=task_id, prompt=masked, created=time.time()), prompt)

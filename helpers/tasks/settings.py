@@ -1,0 +1,42 @@
+"""What the Settings panel says about notifications and tasks."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from helpers.base.errors import UserError
+from helpers.base.files import write_atomic
+from helpers.base.paths import Paths
+
+
+class Choice(Struct, forbid_unknown_fields=True):
+    """Empty means the agent's own default."""
+
+    model: Annotated[str, Meta(pattern=r"\A(\w[\w.:/@\[\]-]{0,99})?\Z")] = ""
+    effort: Annotated[str, Meta(pattern=r"\A[a-z]{0,20}\Z")] = ""
+
+
+class Settings(Struct, forbid_unknown_fields=True):
+    format: Literal[1] = 1
+    phone: Annotated[str, Meta(pattern=r"\A(mobile_app_\w{1,200})?\Z")] = ""  # a notify action
+    approval_seconds: Annotated[int, Meta(ge=1, le=3_600)] = 600
+    agents: dict[str, Choice] = {}
+
+
+def load_settings(paths: Paths) -> Settings:
+    try:
+        return msgspec.json.decode(_file(paths).read_bytes(), type=Settings)
+    except FileNotFoundError:
+        return Settings()
+    except msgspec.DecodeError as error:
+        raise UserError(f"{_file(paths)} is not valid: {error}. Remove it.") from error
+
+
+def save_settings(paths: Paths, settings: Settings) -> None:
+    write_atomic(_file(paths), msgspec.json.encode(settings))
+
+
+def _file(paths: Paths) -> Path:
+    return paths.data / "tasks" / "settings.json"

@@ -1,0 +1,174 @@
+"""The real agents, run as tasks."""
+
+import json
+import time
+
+import psutil
+import pytest
+
+from helpers.base.redaction import MASK
+from helpers.tasks.settings import Choice
+from helpers.tasks.usage import current_usage
+from tests.fakes.model import asking_prompt
+from tests.tasks import Tasks, saying, writing
+from tests.waiting import until
+
+SECRET = "made-up-wifi-password"
+both = pytest.mark.parametrize("name", ["codex", "claude"])
+
+
+@both
+def test_a_question_is_answered_in_the_same_conversation(tasks, app, model, name):
+    (app.config / "secrets.yaml").write_text(f"wifi_password: {SECRET}\n")
+    tasks.set(agents={name: Choice("claude-opus-4-6" if name == "claude" else "chosen", "low")})
+    task = tasks.start(
+        "/clear @secrets.yaml\n" + saying("Two lamps.\n\nMore.\nQUESTION: Which?"), name
+    )
+    asked = tasks.ended(task)
+    assert (asked["status"], asked["question"]) == ("needs_input", "Which?"), asked
+    assert (asked["summary"], asked["details"]) == ("Two lamps.", "Two lamps.\n\nMore.")
+    assert model.turns()[-1]["model"] in ("claude-opus-4-6", "chosen")
+    assert '"effort": "low"' in json.dumps(model.turns()[-1])
+
+    tasks.call("reply", task_id=task, prompt="RUN cat secrets.yaml")
+    read = tasks.ended(task)
+    assert (read["status"], read["summary"]) == ("completed", "tool finished"), read
+    assert "cat secrets.yaml" in read["activity"][0]["text"]
+    assert "/clear @secrets.yaml" in " ".join(model.prompts())
+    assert MASK in model.seen()
+    assert SECRET not in model.seen()
+    assert "asked no question" in tasks.refusal("reply", task_id=task, prompt="More")
+    assert not list(app.data.glob("run/*.mark")) + list(app.data.glob(f"session/{name}.json"))
+
+    for file in app.home.glob(f".{name}/**/*.jsonl"):
+        file.unlink()
+    assert "has no conversation" in tasks.refusal("continue", task_id=task, prompt="More")
+
+
+@both
+def test_an_edit_waits_for_approval_whatever_the_users_own_settings(tasks, app, name):
+    settings = app.home / ".codex/config.toml"
+    loose = 'approval_policy = "never"\nsandbox_mode = "danger-full-access"\n'
+    settings.write_text(loose + settings.read_text())
+    (app.config / "secrets.yaml").write_text(f"wifi_password: {SECRET}\n")
+    file = app.config / "notes.txt"
+    task = tasks.start(writing(name, file, f"key {SECRET}"), name)
+    request = tasks.answer(task, approve=False)
+    assert f"{file}:\nkey {MASK}" in request["text"]
+    assert (tasks.ended(task)["denied"], file.exists()) == (1, False)
+
+    tasks.call("continue", task_id=task, prompt=writing(name, file, "second"))
+    tasks.request(task)
+    assert "no longer open" in tasks.refusal("answer", request=request["id"], approve=True)
+    tasks.answer(task)
+    change = tasks.ended(task)["change"]
+    assert file.read_text() == "second\n"
+    assert SECRET not in json.dumps(tasks.call("get", task_id=task))
+    assert app.cli("changes", "undo", str(change), "--yes").returncode == 0
+    assert not file.exists()
+
+
+@both
+def test_in_the_add_on_an_unanswered_command_is_denied(container, name):
+    container.set_options(codex_mcp=False, claude_mcp=False, auto_launch=False)
+    container.use_mock_account()
+    tasks = Tasks(container.start())
+    tasks.set(approval_seconds=1)
+    ended = tasks.ended(tasks.start("RUN touch made", name))
+    assert ended["denied"] == 1, ended
+    assert "nobody answered" in ended["activity"][-1]["text"]
+    assert not (container.config / "made").exists()
+
+
+def test_a_change_through_mcp_asks(tasks, app):
+    app.set_options()
+    call = json.dumps({"domain": "lock", "service": "unlock"})
+    task = tasks.start(f"CALL mcp__agent_terminal.call_service {call}")
+    assert '"service": "unlock"' in tasks.answer(task)["text"]
+    assert tasks.ended(task)["status"] == "completed"
+
+
+def test_a_task_that_breaks_the_configuration_fails(tasks, app, model):
+    (app.config / "configuration.yaml").write_text("homeassistant:\n")
+    app.set_options(permission_mode="full", codex_mcp=False)
+    ended = tasks.ended(tasks.start("RUN echo 'script: !include gone.yaml' >>configuration.yaml"))
+    assert ended["status"] == "failed"
+    assert "gone.yaml" in ended["problems"][0]
+    assert f"changes undo {ended['change']}" in ended["details"]
+    assert "These problems are new" in model.prompts()[-1]
+
+
+def test_the_queue_is_bounded_and_survives_a_crash(tasks, app, model):
+    first = tasks.start("HOLD")
+    until(model.turns)
+    waiting = [tasks.start(f"SAY {number}") for number in range(20)]
+    assert "20 tasks are waiting" in tasks.refusal("start", prompt="One more")
+    assert "still running" in tasks.refusal("continue", task_id=first, prompt="More")
+    assert tasks.call("list", limit=1)["active_task_id"] == first
+    for task in waiting[1:]:
+        assert tasks.call("cancel", task_id=task)["status"] == "cancelled"
+    (worker,) = tasks.workers()
+    agents = worker.children()
+    app.kill()
+    worker.kill()
+    until(
+        lambda: not any(one.is_running() and one.status() != psutil.STATUS_ZOMBIE for one in agents)
+    )
+
+    app.start()
+    assert tasks.ended(first)["status"] == "interrupted"
+    assert tasks.ended(waiting[0])["summary"] == "0"
+    tasks.call("continue", task_id=first, prompt="SAY ko")
+    assert tasks.ended(first)["summary"] == "ok"
+
+
+@both
+def test_cancelling_ends_the_command_that_runs(tasks, app, name):
+    task = tasks.start(asking_prompt(name, "echo $$ >pid; exec sleep 600"), name)
+    tasks.answer(task)
+    file = app.config / "pid"
+    command = psutil.Process(int(until(lambda: file.exists() and file.read_text())))
+    tasks.call("cancel", task_id=task)
+    ended = tasks.ended(task)
+    assert ended["status"] == "cancelled"
+    assert ended["change"]
+    until(lambda: not command.is_running() or command.status() == psutil.STATUS_ZOMBIE, 5)
+
+
+def test_usage_is_what_the_agent_reports(tasks, app, model):
+    assert tasks.call("status")["usage"] == {}
+    for window, minutes, resets in (("primary", 300, 600), ("secondary", 10_080, -600)):
+        fields = {
+            "used-percent": 42,
+            "window-minutes": minutes,
+            "reset-at": int(time.time()) + resets,
+        }
+        model.headers |= {f"x-codex-{window}-{name}": str(value) for name, value in fields.items()}
+    tasks.ended(tasks.start("Hello"))
+    usage = tasks.call("status")["usage"]
+    assert {window: report["percent"] for window, report in usage.items()} == {"short": 42}
+    for noted in tasks.paths.cache.glob("usage-*"):
+        noted.unlink()
+    (conversation,) = app.home.glob(".codex/sessions/**/*.jsonl")
+    assert current_usage(tasks.paths, "codex", conversation)["short"].percent == 42
+
+
+@both
+def test_a_chat_opens_in_the_terminal(tasks, app, name):
+    task = tasks.start("SAY pmal eht", name)
+    tasks.ended(task)
+    tasks.call("open", task_id=task)
+    app.wait_for("the lamp")
+    assert "open in the terminal" in tasks.refusal("continue", task_id=task, prompt="More")
+
+
+def test_the_command_line_needs_no_server(app):
+    app.set_options(codex_mcp=False)
+    done = app.cli("task", "start", "--wait", "-", stdin=saying("Red \x1b[31m"))
+    task, outcome = done.stdout.splitlines()
+    assert (done.returncode, outcome) == (0, "[completed] Red \ufffd[31m")
+    assert app.cli("task", "list").stdout.startswith(f"{task}  completed")
+    assert "not queued or running" in app.cli("task", "cancel", task).stderr
+    assert app.cli("task", "start", " ").stderr == "Error: The prompt is empty.\n"
+    app.cli("task", "delete", task)
+    assert "There is no task" in app.cli("task", "get", task).stderr
