@@ -1,0 +1,1 @@
+"""Field tools for inverters, meters and batteries. Nothing here can write to a device."""
