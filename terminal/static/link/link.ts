@@ -105,7 +105,8 @@ export class Link {
     } else if (message.type === "settled") this.settled.emit(message.number);
     else if (message.type === "receipt") this.receipt.emit(message);
     else if (message.type === "problem") complain(message.message);
-    else this.failures = 0; // only a link that lasts until a beat counts as mended
+    // A link that is refused right after its hello has not been mended.
+    if (["beat", "settled", "receipt"].includes(message.type)) this.failures = 0;
   }
 
   private adoptState(state: State, moved: boolean): void {

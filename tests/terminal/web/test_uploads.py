@@ -1,11 +1,10 @@
 import io
 import json
 import socket
-import subprocess
 
-import pytest
 from PIL import Image
 
+from tests.fakes.disk import mounted
 from tests.waiting import until
 
 
@@ -55,17 +54,10 @@ def test_refusals_name_the_cause_and_leave_nothing(app):
     until(lambda: not stored(app))
 
 
-@pytest.fixture
-def small_disk(app):
-    images = app.data / "images"
-    images.mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64k", "none", images], check=True)
-    yield
-    subprocess.run(["umount", "--lazy", images], check=True)
-
-
-def test_a_full_disk_is_named(app, small_disk):
-    app.run()
-    for size in (200, 400):  # too large once it has been converted, and as it arrives
-        assert "No space left" in upload(app, png((size, size)))[1]
-        until(lambda: not stored(app))
+def test_a_full_disk_is_named(app):
+    (app.data / "images").mkdir()
+    with mounted(app.data / "images", "size=64k"):
+        app.run()
+        for size in (200, 400):  # too large once it has been converted, and as it arrives
+            assert "No space left" in upload(app, png((size, size)))[1]
+            until(lambda: not stored(app))
