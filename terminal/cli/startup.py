@@ -1,6 +1,7 @@
 """Puts the server together."""
 
 import asyncio
+import ctypes
 import logging
 import socket
 
@@ -35,6 +36,7 @@ def start(
     ingress: bool = False,
 ) -> None:
     start_logging()
+    _return_freed_memory()
     with only_server(paths):
         assets, extras, sockets = Assets(), Extras(), _listen(host, port)
         access = _admit_by_ingress(paths, extras) if ingress else TokenAccess(paths)
@@ -54,6 +56,14 @@ def start(
 def start_logging() -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("tornado.general").setLevel(logging.ERROR)  # it quotes malformed requests
+
+
+def _return_freed_memory() -> None:
+    """Left alone, glibc keeps a heap for each thread, as large as the longest history it read."""
+    mmap_threshold, arena_max = -3, -8  # from malloc.h
+    if tune := getattr(ctypes.CDLL(None), "mallopt", None):
+        tune(mmap_threshold, 128 << 10)
+        tune(arena_max, 1)
 
 
 def _admit_by_ingress(paths: Paths, extras: Extras) -> Access:
