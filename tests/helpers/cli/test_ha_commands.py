@@ -7,6 +7,7 @@ import socket
 import subprocess
 from importlib.metadata import distribution
 
+import mcp  # noqa: F401  (it binds sys.stderr as it loads, which must not be CliRunner's)
 import pytest
 from click.testing import CliRunner
 
