@@ -60,7 +60,7 @@ class Cli:
     def command(self, program: str) -> list[str]:
         return [program]
 
-    def skip_first_run(self, paths: Paths) -> None:
+    def skip_first_run(self, paths: Paths, *, signed_out: bool = False) -> None:
         """Answers the first-run dialogs that `system_files` cannot. Only for our image."""
 
 

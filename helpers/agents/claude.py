@@ -94,7 +94,7 @@ class Claude(Adapter):
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
 
-    def skip_first_run(self, paths: Paths) -> None:
+    def skip_first_run(self, paths: Paths, *, signed_out: bool = False) -> None:
         """Its first-run dialogs are its sign-in too, so they stay until there is an account."""
         file = Path(os.environ.get(self.home_variable) or Path.home()) / ".claude.json"
         before = file.read_text(encoding="utf-8") if file.exists() else "{}"
@@ -104,6 +104,8 @@ class Claude(Adapter):
         tokens = (*self.key_variables, "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
         if (self.home() / self.credentials_file).exists() or any(map(os.environ.get, tokens)):
             state["hasCompletedOnboarding"] = True
+        elif signed_out:  # not at each start: a cloud provider's account leaves no trace here
+            state["hasCompletedOnboarding"] = False
         if state != json.loads(before):
             write_atomic(file, json.dumps(state, indent=2).encode())
 

@@ -52,6 +52,8 @@ def sign_out(paths: Paths, adapter: Cli) -> None:
         if adapter.sign_out_arguments:
             _run(paths, adapter, adapter.sign_out_arguments)
     adapter.credentials().unlink(missing_ok=True)
+    if in_our_image():
+        adapter.skip_first_run(paths, signed_out=True)
 
 
 def import_credentials(paths: Paths, adapter: Cli, text: str, *, allow_key: bool) -> None:
