@@ -6,6 +6,7 @@ from pathlib import Path
 
 CONFIG_DIR_VARIABLE = "AGENT_TERMINAL_CONFIG_DIR"
 DATA_DIR_VARIABLE = "AGENT_TERMINAL_DATA_DIR"
+SESSION_CONFIG_LINK = "run/config"  # in the data folder, for as long as there is a session
 # In the config folder:
 ATTACH_HELPER = "agent-terminal-attach"
 STARTUP_SCRIPT = "agent-terminal-startup.sh"
@@ -24,12 +25,12 @@ class Paths:
 
     @classmethod
     def find(cls, config: Path | None = None, data: Path | None = None) -> "Paths":
-        """Arguments win over the environment, and that over the defaults."""
+        """Arguments win, then the environment, then the running session's folder."""
         default_data = Path.home() / ".local/share/agent-terminal"
-        return cls(
-            config or Path(os.environ.get(CONFIG_DIR_VARIABLE) or Path.cwd()),
-            data or Path(os.environ.get(DATA_DIR_VARIABLE) or default_data),
-        )
+        data = data or Path(os.environ.get(DATA_DIR_VARIABLE) or default_data)
+        in_use = data / SESSION_CONFIG_LINK
+        default_config = in_use if in_use.is_dir() else os.curdir
+        return cls(config or Path(os.environ.get(CONFIG_DIR_VARIABLE) or default_config), data)
 
     def environment(self) -> dict[str, str]:
         """What makes a child process find the same folders."""

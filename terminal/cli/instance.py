@@ -4,10 +4,11 @@ import fcntl
 import os
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from helpers.base.errors import UserError
-from helpers.base.paths import Paths
+from helpers.base.paths import SESSION_CONFIG_LINK, Paths
+from terminal.session.tmux import Tmux, TmuxError
 
 FLOCK = struct.Struct("hhqqi4x")  # struct flock on 64-bit Linux
 
@@ -36,3 +37,19 @@ def server_pid(paths: Paths) -> int | None:
     except FileNotFoundError:
         return None
     return None if kind == fcntl.F_UNLCK else int(pid)
+
+
+def tie_to_config(tmux: Tmux) -> None:
+    """Lets commands that are run from elsewhere find the folder. A session keeps to its own."""
+    link = tmux.paths.data / SESSION_CONFIG_LINK
+    if link.resolve() == tmux.paths.config:
+        return
+    with suppress(TmuxError):
+        if link.is_symlink() and tmux.layout().panes:
+            raise UserError(
+                f"An agent is still working on {link.resolve()}. End it with `agent-terminal stop`,"
+                " or give this server another --data-dir."
+            )
+    with suppress(OSError):  # on a full disk, the environment still says which it is
+        link.unlink(missing_ok=True)
+        link.symlink_to(tmux.paths.config)

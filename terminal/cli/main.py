@@ -45,6 +45,6 @@ class LazyGroup(Group):
 def main() -> None:
     """Keep an AI coding agent running in tmux, and reach it from a browser or over SSH.
 
-    AGENT_TERMINAL_CONFIG_DIR is the folder that the agent works on (default: the current one).
+    AGENT_TERMINAL_CONFIG_DIR is the folder that the agent works on (default: the session's).
     AGENT_TERMINAL_DATA_DIR holds our own state (default: ~/.local/share/agent-terminal).
     """

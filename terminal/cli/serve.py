@@ -46,7 +46,7 @@ def serve(
         raise click.UsageError("Give --agent or --agent-command, not both.")
     from terminal.cli.startup import start  # spares `--help` the server's imports
 
-    paths = Paths.find(config_dir, data_dir)
+    paths = Paths.find(config_dir or Path.cwd(), data_dir)
     start(paths, host, port, agent, agent_command, attach_helper=attach_helper)
     stopped = "The server has stopped. An agent in tmux goes on until `agent-terminal stop`."
     click.echo(stopped, err=True)

@@ -10,7 +10,7 @@ import click
 import msgspec
 
 from helpers.base.errors import UserError
-from helpers.base.paths import Paths
+from helpers.base.paths import SESSION_CONFIG_LINK, Paths
 from terminal.cli.instance import server_pid
 from terminal.protocol import Send
 from terminal.session import dispatch, launch, messages
@@ -111,6 +111,7 @@ def stop() -> None:
             time.sleep(0.02)
     with suppress(TmuxError):
         tmux.run(["kill-server"])
+    (tmux.paths.data / SESSION_CONFIG_LINK).unlink(missing_ok=True)
 
 
 def _attach(view: str) -> None:

@@ -12,7 +12,7 @@ from helpers.base.errors import UserError
 from helpers.base.options import Options, load_options
 from helpers.base.paths import Paths
 from helpers.house.agents_file import install_block
-from terminal.cli.instance import only_server
+from terminal.cli.instance import only_server, tie_to_config
 from terminal.session.hub import Hub
 from terminal.session.launch import choose_agent
 from terminal.session.tmux import Tmux
@@ -96,7 +96,8 @@ def _listen(host: str, port: int) -> list[socket.socket]:
 
 
 def _open_session(paths: Paths, agent: str | None, command: str | None) -> Hub:
-    problems = {}
+    tmux, problems = Tmux(paths), {}
+    tie_to_config(tmux)
     try:
         options = load_options(paths)
     except UserError as error:  # the terminal is where the user would mend it
@@ -106,7 +107,7 @@ def _open_session(paths: Paths, agent: str | None, command: str | None) -> Hub:
     except (UserError, OSError) as error:
         log.warning("The agent's briefing was not installed: %s", error)
     chosen = choose_agent(paths, agent or options.agent, command)
-    hub = Hub(Tmux(paths), options)
+    hub = Hub(tmux, options)
     if hub.state.agent.name != chosen:
         log.warning(
             "%s was still running, and is kept. Switch in the page's menu.", hub.state.agent.label

@@ -38,7 +38,6 @@ class Viewer:
         self.window = window
         self.sets_size = self.visible = False
         self._hub, self._tmux, self._link = hub, hub.tmux, link
-        self._ledger = Ledger(hub.tmux.paths.run / "input", self.page)
         self._queue: asyncio.Queue[tuple[p.Frame | p.Request, int] | None] = asyncio.Queue()
         self._queued_bytes = 0
         self._sends: set[asyncio.Task[None]] = set()
@@ -48,6 +47,7 @@ class Viewer:
         command = self._tmux.attach_command(self.session, window, browser=True)
         size = (greeting.cols, greeting.rows)
         self._bridge = Bridge(command, size, link.send_output, link.hang_up)
+        self._ledger = Ledger(hub.tmux.paths.run / "input", self.page)
         self._working = asyncio.create_task(self._work())
 
     @property

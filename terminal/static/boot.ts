@@ -14,7 +14,15 @@ const greeting = { page: randomId(), cols, rows, view: first.view };
 const socket = dial(greeting);
 const early: MessageEvent[] = [];
 socket.onmessage = (message) => early.push(message);
-window.boot = { ...first, greeting, socket, early };
+// The screen looks live before it is, so keys are kept until the terminal can take them.
+const keys: string[] = [];
+const NAMED_KEYS: Record<string, string> = { Enter: "\r", Backspace: "\x7f" };
+window.onkeydown = ({ key, target, ctrlKey, metaKey }) => {
+  if (target !== document.body || ctrlKey || metaKey) return;
+  keys.push(key.length === 1 ? key : (NAMED_KEYS[key] ?? ""));
+};
+byId("bar").onsubmit = () => false;
+window.boot = { ...first, greeting, socket, early, keys };
 
 const lines = first.screen.trimEnd().split("\n");
 byId("snapshot").append(...render(lines.slice(-rows).join("\n")));

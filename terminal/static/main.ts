@@ -4,6 +4,8 @@ import { addKeys } from "./bar/keys";
 import { readClipboard } from "./base/clipboard";
 import { addStyles, byId, keepFocus } from "./base/dom";
 import { applyGeometry } from "./base/geometry";
+import { complain, notify } from "./base/notices";
+import { load, save } from "./base/storage";
 import widgets from "./base/widgets.css";
 import { addCommandField } from "./dispatch/field";
 import { DispatchResult } from "./dispatch/result";
@@ -45,7 +47,7 @@ predictEcho(term, link, outbox, input, layout);
 followGestures(term, history, input, layout);
 takePastesAndDrops(input, tray);
 addKeys(term, input, bar, history, paste);
-buildHeader({ term, link, bar, tray, history, paste });
+buildHeader({ term, link, bar, tray, history, paste, notify, complain, load, save });
 for (const id of ["header", "notices", "stage"]) keepFocus(byId(id));
 bar.draft.confirmed.listen(() => history.close());
 
@@ -60,5 +62,7 @@ link.greeted.listen(({ build }) => {
 });
 
 Object.assign(window, { term });
-link.start();
 bar.focus();
+window.onkeydown = null;
+input.typeAhead(window.boot.keys.join(""));
+link.start();

@@ -135,3 +135,17 @@ def test_a_refused_page_says_why(app, visit):
     (app.data / "token").unlink()
     app.start()
     expect(tab.notices).to_contain_text("Open the address")
+
+
+def test_keys_typed_before_the_script_has_loaded_arrive(app, new_page):
+    app.run(RECORDER)
+    app.wait_for("ready")
+    page, held = new_page(), []
+    page.route("**/assets/main*", lambda route: held.append(route))
+    page.goto(app.url, wait_until="commit")
+    expect(page.locator("#snapshot")).to_have_text("ready")
+    page.keyboard.type("early\n")
+    tab = Tab(page)
+    tab.until(lambda: held, app.screen)[0].continue_()
+    tab.connected().type("late")
+    tab.until(lambda: app.received() == b"early\rlate", app.received)

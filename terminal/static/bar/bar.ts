@@ -24,6 +24,9 @@ export class Bar {
     addStyles(css);
     keepFocus(this.element);
     this.draft = new Draft(link, tray, input);
+    if (this.field.value !== this.draft.text) {
+      this.draft.edit(this.draft.text + this.field.value); // typed before this script had loaded
+    }
     byId("compose").prepend(iconButton("attach", "Attach a photo or file", () => tray.pick()));
     this.element.addEventListener("submit", (event) => {
       event.preventDefault();

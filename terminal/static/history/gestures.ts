@@ -18,10 +18,10 @@ export function followGestures(
   layout: Layout,
 ): void {
   const rowHeight = () => layout.geometry.cell.height;
-  byId("screen").addEventListener(
+  byId("stage").addEventListener(
     "wheel",
     (event) => {
-      if (history.programScrolls) return;
+      if (history.programScrolls || (event.target as Element).closest("#history")) return;
       event.stopPropagation();
       if (event.ctrlKey) return; // the browser zooms
       event.preventDefault();

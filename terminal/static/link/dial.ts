@@ -16,6 +16,7 @@ export interface Boot extends FirstData {
   greeting: Greeting;
   socket: WebSocket;
   early: MessageEvent[];
+  keys: string[];
 }
 
 declare global {

@@ -65,6 +65,12 @@ export class Input {
     if (command) this.command.emit(command);
   }
 
+  /** Keys from before the terminal had loaded. A command among them waits for another Enter. */
+  typeAhead(keys: string): void {
+    if (keys.startsWith(PREFIX)) this.keys(keys.replace(/\r.*/s, ""));
+    else for (const key of keys) this.keys(key);
+  }
+
   paste(text: string): void {
     if (!text) return;
     if (this.atPrompt()) {

@@ -88,3 +88,12 @@ def test_odd_folders_and_corrupt_state_do_not_stop_it(tmp_path):
     finally:
         app.close()
         os.unlink(app.socket)
+
+
+def test_a_session_keeps_to_its_folder(app, tmp_path):
+    app.run()
+    app.kill()
+    del app.env["AGENT_TERMINAL_CONFIG_DIR"]
+    assert app.cli("send", ",,pwd").stdout.startswith(f"{app.config}\n")
+    elsewhere = app.cli("serve", "--port", "0", "--config-dir", tmp_path)
+    assert f"still working on {app.config}" in elsewhere.stderr
