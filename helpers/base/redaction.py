@@ -17,6 +17,10 @@ TOKEN_SHAPES = (
     rf"|(?<=Bearer )(?=\S*\d){TOKEN_REST}|(?<=[?&]token=){TOKEN_REST}"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\w+/=\\]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"
 )
+TOKEN_CUES = (  # each of those shapes holds one of these
+    *("eyJ", "sk-", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "xox", "AKIA"),
+    *("Bearer", "?token=", "&token=", "-----BEGIN"),
+)
 TOKEN_VARIABLE = re.compile(r"(TOKEN|API_KEY|PASSWORD|SECRET)$")
 ORDINARY_WORDS = {
     *("true", "false", "none", "null", "admin", "root", "user", "home", "default", "password"),
@@ -44,6 +48,12 @@ class Redactor:
             pieces += [text[done:start], MASK]
             done = end
         return "".join([*pieces, text[done:]])
+
+    def cues(self) -> list[str]:
+        """A text that holds none of these, white space aside, has nothing to mask."""
+        words = [max(value.split(), key=len) for value in self._anywhere if value]
+        names = [f"{name}{quote}:" for name, _ in self._beside_name for quote in ("", '"', "'")]
+        return [*TOKEN_CUES, *words, *(name for name in names if name.strip("\"':"))]
 
     def may_continue(self, text: str) -> bool:
         """Whether the text stops in what could be the middle of a secret."""

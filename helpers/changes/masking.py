@@ -11,13 +11,18 @@ from helpers.changes.present import STORAGE
 
 # A credential written in place, in YAML, JSON, an .env file or an address.
 INLINE = re.compile(
-    r"""(?i)(?:pass(?:word|wd|phrase|code)?|pwd|psk|token|secret|webhook_id|authorization"""
+    r"(?i)(?=[a-z][a-z]|:/)(?:"  # passes over most places at once, which halves the time
+    r"""(?:pass(?:word|wd|phrase|code)?|pwd|psk|token|secret|webhook_id|authorization"""
     r"""|(?:api|access|private|network|encryption|secret|local)[_-]?key"""
     r"""|(?<![^\s"'{])(?:pin|code|key(?=\W{1,9}[\w+/]{32})))"""
     r"""["']?[ \t]*[:=][ \t]*(?![ \t]|["']?(?:!secret |\{\{|(?:true|false|null)\b))"""
     r"""(?P<value>[|>][+-]?\r?\n(?P<indent>[ \t]+).*(?:\n(?P=indent).*)*"""
     r"""|(?:\r?\n[ \t]*- .*)+|\[[\d\s,]+\]|[^\r\n]+)"""
-    r"""|://[^\s/:@]{0,200}:(?P<password>[^\s/@]{1,200})@"""
+    r"""|://[^\s/:@]{0,200}:(?P<password>[^\s/@]{1,200})@)"""
+)
+INLINE_ENDINGS = (  # of every name above
+    *("pass", "password", "passwd", "passphrase", "code", "pwd", "psk", "token", "secret"),
+    *("webhook_id", "authorization", "key", "pin"),
 )
 # In secrets.yaml all is hidden but the names: a comment there is often an old password.
 NOT_A_NAME = re.compile(r"^\ufeff?(?:[\w.-]+:(?=\s|\Z))?+[ \t]*+(?P<value>[^\r\n]+)", re.M)

@@ -11,6 +11,8 @@ from helpers.cli.output import reporting
 @reporting
 def briefing(guide: bool) -> object:
     """Print the agent's map: helpers, paths, safety rules and this house."""
+    from helpers.consult.advice import advice
     from helpers.house.briefing import briefing, field_guide
 
-    return field_guide() if guide else briefing(Paths.find())
+    paths = Paths.find()
+    return field_guide() if guide else briefing(paths, {"Second opinions": advice(paths)})

@@ -12,13 +12,14 @@ MAX_MAP_CHARACTERS = 3_000
 MAX_NOTES_CHARACTERS = 4_000
 
 
-def briefing(paths: Paths) -> str:
+def briefing(paths: Paths, more: dict[str, str] | None = None) -> str:
     folders = (
         f"- Configuration: {paths.config}\n"
         f"- Log of actions: {paths.logs / 'actions.jsonl'}\n"
         f"- The user's notes on the house: {paths.config / site_memory.NOTES_FILE}"
     )
     sections = {"Paths": folders, "This house": _house(paths), "The user's notes": _notes(paths)}
+    sections |= more or {}
     added = "".join(f"\n## {title}\n\n{text}\n" for title, text in sections.items() if text)
     return (TEXTS / "briefing.md").read_text(encoding="utf-8") + added
 

@@ -39,10 +39,12 @@ class DeskHandler(Handler):
             self._wait.cancel()
 
 
-async def operate(paths: Paths, operation: str, arguments: bytes = b"{}") -> bytes:
+async def operate(
+    paths: Paths, operation: str, arguments: bytes = b"{}", module: str = "helpers.cli.desk"
+) -> bytes:
     async with _waiting if operation == "wait" else _working:
         process = await asyncio.create_subprocess_exec(
-            *own_module("helpers.cli.desk"),
+            *own_module(module),
             operation,
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,

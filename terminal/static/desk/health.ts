@@ -20,10 +20,21 @@ export class Health {
   private wasShown = false;
   readonly element: HTMLElement;
 
-  constructor(private readonly desk: Desk) {
+  constructor(
+    private readonly desk: Desk,
+    review: HTMLElement,
+  ) {
     const refresh = desk.action("Refresh", () => Promise.all([call("observe"), this.loadLog()]));
     const head = el("div", { class: "row" }, this.time, refresh);
-    this.element = el("div", { class: "stack" }, head, this.facts, this.findings, this.logFold);
+    this.element = el(
+      "div",
+      { class: "stack" },
+      head,
+      this.facts,
+      review,
+      this.findings,
+      this.logFold,
+    );
     this.logFold.addEventListener("toggle", () => this.loadLog());
     desk.onState(({ monitor }) => this.draw(monitor));
   }

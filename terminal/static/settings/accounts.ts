@@ -48,7 +48,7 @@ function copyButton(label: string, text: string): HTMLElement {
   return element;
 }
 
-class Card {
+export class Card {
   readonly element: HTMLFieldSetElement;
   private readonly status = el("span", { class: "muted", role: "status" }, "Checking…");
   private readonly trouble = el("p", { class: "trouble", role: "alert" });
@@ -58,10 +58,12 @@ class Card {
 
   constructor(
     private readonly name: string,
-    private readonly label: string,
+    title: string,
     private readonly panel: Panel,
+    private readonly label = title,
+    private readonly onChange = () => {},
   ) {
-    const head = el("div", { class: "row" }, el("strong", { class: "grow" }, label), this.status);
+    const head = el("div", { class: "row" }, el("strong", { class: "grow" }, title), this.status);
     this.element = el("fieldset", { "aria-label": label }, head, this.body, this.trouble);
     this.order("look");
   }
@@ -95,6 +97,7 @@ class Card {
     if (account.failure) fill(this.trouble, account.failure);
     const identity = account.attempt?.address ?? account.status;
     if (identity === this.shown) return; // keeps what is half typed
+    if (this.shown) this.onChange();
     this.shown = identity;
     const only = (text: string, act: () => unknown) => [el("div", {}, button(text, act))];
     const signOut = () =>
@@ -119,23 +122,24 @@ class Card {
     return [
       ways[0]?.first && el("p", { class: "muted" }, ways[0].first),
       el("div", { class: "row" }, ...buttons),
-      el(
-        "details",
-        {},
-        el("summary", {}, "Other ways"),
+      file &&
         el(
-          "div",
-          { class: "steps" },
-          ways.some(({ needs }) => needs === "callback") && this.pasteBack("callback"),
+          "details",
+          {},
+          el("summary", {}, "Other ways"),
           el(
             "div",
-            {},
-            button(`Import ${file}`, () => picker.click()),
-            picker,
+            { class: "steps" },
+            ways.some(({ needs }) => needs === "callback") && this.pasteBack("callback"),
+            el(
+              "div",
+              {},
+              button(`Import ${file}`, () => picker.click()),
+              picker,
+            ),
+            el("label", { class: "row" }, allowKey, "Even if it holds an API key, billed by use"),
           ),
-          el("label", { class: "row" }, allowKey, "Even if it holds an API key, billed by use"),
         ),
-      ),
     ];
   }
 

@@ -2,6 +2,7 @@
 import { button, el } from "../base/dom";
 import { measureCell } from "../base/geometry";
 import { type Preferences, prefer, preferences } from "../base/preferences";
+import { labelled } from "./forms";
 
 const SMALLEST_FONT = 8;
 const LARGEST_FONT = 32;
@@ -55,8 +56,4 @@ function check(label: string, name: "bar" | "screenReader") {
   box.checked = preferences[name];
   box.addEventListener("change", () => prefer({ [name]: box.checked }));
   return labelled(label, box);
-}
-
-function labelled(label: string, control: HTMLElement): HTMLElement {
-  return el("label", { class: "row" }, el("span", { class: "grow" }, label), control);
 }

@@ -20,3 +20,7 @@ export function entryForm(label: string, action: string, act: (text: string) => 
   });
   return form;
 }
+
+export function labelled(label: string, control: HTMLElement): HTMLElement {
+  return el("label", { class: "row" }, el("span", { class: "grow" }, label), control);
+}

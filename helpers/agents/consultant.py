@@ -1,0 +1,64 @@
+"""What `helpers.consult` may know about an agent CLI: how to put one question to it."""
+
+import tomllib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from helpers.agents.adapter import Cli
+from helpers.base.errors import UserError
+
+Record = Mapping[str, Any]
+
+
+class Manner(NamedTuple):
+    model: str
+    effort: str  # blank leaves it to the model
+    reads_files: bool
+
+
+class Launch(NamedTuple):
+    """The question comes on standard input, and JSON lines go to standard output."""
+
+    arguments: list[str]
+    environment: dict[str, str]
+    settings: dict[str, bytes]  # files for its home, by name
+
+
+class Outcome(NamedTuple):
+    answer: str = ""
+    failure: str = ""
+
+
+class Consultant(ABC):
+    cli: Cli
+    vendor: str
+    efforts: tuple[str, ...]
+    lent_keys: tuple[str, ...] = ()  # of its credentials file; with none, the whole file is lent
+    token_fields: tuple[tuple[str, ...], ...]  # what a refresh changes in that file
+    token_variables: tuple[str, ...] = ()  # a sign-in in place of that file
+    shell_tools: tuple[str, ...] = ()  # the programs with which it reads files
+    insists_on: tuple[str, ...] = ()  # programs that it prefers to those, where it sees them
+
+    @abstractmethod
+    def default_model(self) -> str: ...
+
+    @abstractmethod
+    def launch(self, manner: Manner) -> Launch: ...
+
+    @abstractmethod
+    def outcome(self, records: Iterable[Record]) -> Outcome: ...
+
+    def companions(self, program: Path) -> list[Path]:
+        """The files of its package that the program cannot do without."""
+        return []
+
+    def own_settings(self) -> dict[str, Any]:
+        file = self.cli.home() / "config.toml"
+        try:
+            return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        except FileNotFoundError:
+            return {}
+        except ValueError as error:
+            raise UserError(f"{file} is not valid: {error}") from error

@@ -1,0 +1,157 @@
+"""The agents that can be consulted. None takes along the user's hooks, plugins or MCP servers."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import tomli_w
+
+from helpers.agents.consultant import Consultant, Launch, Manner, Outcome, Record
+from helpers.agents.registry import CLIS
+
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
+
+
+class ClaudeConsultant(Consultant):
+    cli = CLIS["claude"]
+    vendor = "Anthropic"
+    efforts = EFFORTS
+    lent_keys = ("claudeAiOauth",)  # the rest of the file holds the sign-ins of MCP servers
+    token_fields = tuple(
+        ("claudeAiOauth", name)
+        for name in ("accessToken", "refreshToken", "expiresAt", "refreshTokenExpiresAt")
+    )
+    token_variables = ("CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_AUTH_TOKEN")
+
+    def default_model(self) -> str:
+        return "opus"
+
+    def launch(self, manner: Manner) -> Launch:
+        arguments = [
+            *("--print", "--output-format=json", "--no-session-persistence"),
+            *("--restricted", "--safe-mode", "--strict-mcp-config", "--permission-mode=dontAsk"),
+            f"--tools={'Read,Grep,Glob' if manner.reads_files else ''}",
+            f"--model={manner.model}",
+            *([f"--effort={manner.effort}"] if manner.effort else []),
+        ]
+        environment = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+        if gateway := os.environ.get("ANTHROPIC_BASE_URL"):
+            environment["ANTHROPIC_BASE_URL"] = gateway
+        return Launch(arguments, environment, {})
+
+    def outcome(self, records: Iterable[Record]) -> Outcome:
+        for record in records:
+            match record:
+                case {"type": "result", "is_error": False, "result": str(answer)}:
+                    return Outcome(answer)
+                case {"type": "result"}:
+                    return Outcome(failure=str(record.get("result") or record.get("subtype")))
+        return Outcome()
+
+
+class CodexConsultant(Consultant):
+    cli = CLIS["codex"]
+    vendor = "OpenAI"
+    efforts = EFFORTS
+    token_fields = (
+        *(("tokens", name) for name in ("id_token", "access_token", "refresh_token")),
+        ("last_refresh",),
+    )
+    # No bash, awk or curl: none of these can open a connection.
+    shell_tools = ("sh", "cat", "find", "grep", "head", "ls", "nl", "sed", "sort", "tail", "wc")
+    insists_on = ("bash",)
+    unwanted = (
+        *("apps", "browser_use", "computer_use", "goals", "hooks", "image_generation", "plugins"),
+        *("daemon_auto_start", "multi_agent", "shell_snapshot", "unbounded_connection_retries"),
+    )
+
+    def default_model(self) -> str:
+        return "gpt-6.2-sol"
+
+    def companions(self, program: Path) -> list[Path]:
+        package = program.parents[1]
+        names = ("bin/codex-code-mode-host", "codex-path/rg", "codex-package.json")
+        return [package / name for name in names]
+
+    def launch(self, manner: Manner) -> Launch:
+        tools = dict.fromkeys(("shell_tool", "view_image"), manner.reads_files)
+        settings: dict[str, object] = {
+            "model": manner.model,
+            "sandbox_mode": "danger-full-access",  # its own sandbox cannot start inside ours
+            "approval_policy": "never",
+            "allow_login_shell": False,
+            "cli_auth_credentials_store": "file",
+            "web_search": "disabled",
+            "project_doc_max_bytes": 0,
+            "analytics": {"enabled": False},
+            "features": dict.fromkeys(self.unwanted, False) | tools,
+        }
+        if manner.effort:
+            settings["model_reasoning_effort"] = manner.effort
+        own = self.own_settings()
+        if gateway := own.get("model_providers", {}).get(name := own.get("model_provider")):
+            settings |= {"model_provider": name, "model_providers": {name: gateway}}
+        arguments = ["exec", "--json", "--skip-git-repo-check", "--ephemeral", "-"]
+        return Launch(arguments, {}, {"config.toml": tomli_w.dumps(settings).encode()})
+
+    def outcome(self, records: Iterable[Record]) -> Outcome:
+        answer = failure = ""
+        for record in records:
+            match record:
+                case {"type": "item.completed", "item": {"type": "agent_message", "text": text}}:
+                    answer = str(text)
+                case {"type": "turn.completed"}:
+                    return Outcome(answer)
+                case {"error": {"message": text}} | {"type": "error", "message": text}:
+                    failure = str(text)
+        return Outcome(failure=failure)
+
+
+class KimiConsultant(Consultant):
+    cli = CLIS["kimi"]
+    vendor = "Moonshot AI"
+    efforts = ("low", "high", "max")
+    token_fields = (("access_token",), ("refresh_token",), ("expires_at",), ("expires_in",))
+    shell_tools = ("sh", "rg")
+    provider = "managed:kimi-code"
+
+    def default_model(self) -> str:
+        """Signing in records the one that the subscription offers."""
+        recorded = str(self.own_settings().get("default_model"))
+        return recorded if recorded.startswith("kimi-code/") else "kimi-code/kimi-for-coding"
+
+    def companions(self, program: Path) -> list[Path]:
+        return [program.parents[1] / "package.json"]
+
+    def launch(self, manner: Manner) -> Launch:
+        own = self.own_settings()
+        settings = {
+            "default_model": manner.model,
+            "providers": {k: v for k, v in own.get("providers", {}).items() if k == self.provider},
+            "models": {
+                name: model
+                for name, model in own.get("models", {}).items()
+                if model.get("provider") == self.provider
+            },
+            "thinking": own.get("thinking", {}),
+            # An empty list would allow every tool.
+            "tools": {"enabled": ["Read", "Grep", "Glob"] if manner.reads_files else ["none"]},
+        }
+        environment = {"KIMI_DISABLE_TELEMETRY": "1", "KIMI_CODE_NO_AUTO_UPDATE": "1"}
+        environment["OPENSSL_CONF"] = os.devnull  # Node stops if it may not read the machine's
+        if manner.effort:
+            environment["KIMI_MODEL_THINKING_EFFORT"] = manner.effort
+        arguments = ["--output-format=stream-json", "--stdin", "--prompt"]
+        return Launch(arguments, environment, {"config.toml": tomli_w.dumps(settings).encode()})
+
+    def outcome(self, records: Iterable[Record]) -> Outcome:
+        answer = ""
+        for record in records:
+            if record.get("role") == "assistant":
+                answer = "" if record.get("tool_calls") else str(record.get("content") or "")
+        return Outcome(answer)
+
+
+CONSULTANTS: dict[str, Consultant] = {
+    one.cli.name: one for one in (ClaudeConsultant(), KimiConsultant(), CodexConsultant())
+}

@@ -1,0 +1,114 @@
+import json
+import os
+import signal
+
+import pytest
+
+from helpers.consult import settings
+from tests.fakes.consultants import enable, in_turn, refresh_token, sign_in_all
+from tests.fakes.issuer import REFRESH_TOKEN
+from tests.waiting import until
+
+
+def test_nothing_is_consulted_until_it_is_enabled(office, model):
+    (settings.folder_of(office.paths) / "settings.json").unlink()
+    unnamed, named = office.run("Well?"), office.run("--agent", "claude", "Well?")
+    assert (unnamed.returncode, named.returncode, model.requests) == (1, 1, [])
+    assert "No consultant is enabled" in unnamed.stderr
+    assert "Not enabled" in named.stdout
+
+
+def test_a_signed_out_and_a_slow_one_hold_up_no_other(office, model):
+    office.files["kimi"].unlink()
+    model.steer = lambda request: ("HOLD", "") if "messages" in request else ("SAY", "enif")
+    process = office.start("--json", "Well?")
+    first, second = (json.loads(process.stdout.readline()) for _ in range(2))
+    assert (first["label"], first["failure"][:10]) == ("Kimi Code", "Signed out")
+    assert (second["label"], second["answer"]) == ("Codex", "fine")
+    model.release()
+    assert json.loads(process.communicate()[0])["answer"] == "mock answer"
+    assert process.returncode == 0
+
+
+def test_the_question_model_and_effort_reach_each_one(office, model):
+    choices = {"claude": "sonnet", "codex": "", "kimi": ""}
+    chosen = {name: settings.Choice(True, model, "high") for name, model in choices.items()}
+    settings.save(office.paths, settings.Settings(chosen))
+    done = office.run(
+        "Is it", "safe?", "-", stdin="\ufeffkey live-secret-value-7\r\nSAY ko\x1b\r\n"
+    )
+    for label in ("Claude Code (sonnet", "Codex (gpt-6.2-sol", "Kimi Code (kimi-code/kimi-for"):
+        assert label in done.stdout
+    assert done.stdout.count("\nok\nWalls: ") == 3, done.stdout
+    assert "live-secret" not in model.seen()
+    asked = {request["model"][:4]: request for request in model.requests}
+    assert all("Is it safe?" in json.dumps(request) for request in asked.values())
+    assert "sonnet" in asked["clau"]["model"]
+    assert asked["clau"]["output_config"]["effort"] == "high"
+    assert asked["gpt-"]["reasoning"]["effort"] == "high"
+
+
+def test_a_failure_is_told_in_the_agents_words(office, model):
+    office.files["codex"].write_text("{")
+    assert "is not valid. Sign in again." in office.ask("codex")["failure"]
+    settings.save(office.paths, settings.Settings({"kimi": settings.Choice(True, "no-such")}))
+    assert "no-such" in office.ask("kimi")["failure"]
+
+
+def test_a_time_out_leaves_nothing(office, model):
+    done = office.run("--agent=claude", "--timeout=1", "HOLD")
+    assert done.returncode == 1
+    assert "Stopped after 1 s." in done.stdout
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interruption_leaves_nothing(office, model, number):
+    process = office.start("--agent=claude", "HOLD")
+    until(lambda: model.requests)
+    assert office.leftovers()
+    os.killpg(process.pid, number)
+    process.wait()
+    if number == signal.SIGKILL:
+        until(lambda: not office.leftovers(), explain=office.leftovers)
+    assert office.leftovers() == []
+
+
+@pytest.mark.parametrize(
+    ("question", "cause"), [(" \n", "is empty"), ("x" * 1_000_000, "over 100,000")], ids=range(2)
+)
+def test_a_bad_question_is_refused(office, question, cause):
+    assert cause in office.run(stdin=question).stderr
+
+
+def test_refreshed_tokens_are_kept(office, model, issuer):
+    issuer.approved.set()
+    sign_in_all(office.home, model.url, lasts=-60)
+    codex = office.credentials("codex")
+    codex["tokens"]["access_token"] = "expired"
+    office.files["codex"].write_text(json.dumps(codex))
+    with (office.home / ".codex/config.toml").open("r+") as file:
+        text = file.read().replace("wire_api", "requires_openai_auth = true\nwire_api")
+        file.seek(0)
+        file.write(text + "[features]\nenable_request_compression = false\n")
+    before = sorted(office.home.rglob("*"))
+    done = office.run("--timeout=40", "Well?")
+    for name, file in office.files.items():
+        assert any(refresh_token(name).encode() in body for body in issuer.bodies), done.stdout
+        assert REFRESH_TOKEN in file.read_text()
+    assert office.credentials("claude")["mcpOAuth"] == {"server": "made-up-mcp-sign-in"}
+    assert sorted(office.home.rglob("*")) == before
+
+
+def test_what_else_it_writes_stays_behind_and_its_sign_in_is_not_shown(office, model):
+    enable(office.paths, "codex")
+    before = {file: file.read_bytes() for file in office.home.rglob("*") if file.is_file()}
+    command = (
+        "cd $CODEX_HOME; echo x >>config.toml; echo x >hooks.json; "
+        """sed -i 's/"account_id": "made-up"/"account_id": "other"/' auth.json; cat auth.json"""
+    )
+    steps = in_turn([("exec_command", {"cmd": command})])
+    leak = ("SAY", refresh_token("codex")[::-1])
+    model.steer = lambda request: leak if steps(request)[0] == "DONE" else steps(request)
+    assert office.ask("codex")["answer"] == "[masked-secret]"
+    assert '\\"account_id\\": \\"other\\"' in model.seen()
+    assert {file: file.read_bytes() for file in office.home.rglob("*") if file.is_file()} == before

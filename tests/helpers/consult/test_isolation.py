@@ -1,0 +1,131 @@
+"""The real CLIs, with a model that asks for each forbidden read and write."""
+
+import json
+import os
+import shlex
+import shutil
+import socket
+
+import pytest
+
+from helpers.consult.walls import ALONE_ABI, FIRST_USER, landlock_version
+from tests.fakes.consultants import (
+    MACHINES,
+    NO_LANDLOCK,
+    NO_RIGHTS,
+    SUPERVISOR_TOKEN,
+    in_turn,
+    needs_root,
+    refresh_token,
+)
+from tests.fakes.model import history, is_tool_result
+
+READ = {"claude": ("Read", "file_path"), "kimi": ("Read", "path")}
+LIVE = "only-in-the-live-folders"
+
+
+@pytest.fixture(params=MACHINES)
+def walls(request, office):
+    office.launcher, walls = MACHINES[request.param]
+    if "Landlock" in walls and landlock_version() < ALONE_ABI:
+        pytest.skip("this kernel lacks Landlock")
+    if "chroot" in walls:
+        needs_root()
+    return walls
+
+
+@pytest.fixture
+def forbidden(office, tmp_path):
+    """Open to every user, as /config is on HA OS, so that only our walls protect them."""
+    config, data = office.paths.config, office.paths.data
+    for file in (config / ".storage/auth", data / "changes/blob", tmp_path / "outside.txt"):
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(LIVE)
+    (config / "link.yaml").symlink_to(tmp_path / "outside.txt")
+    for path in (tmp_path, *tmp_path.rglob("*")):
+        path.chmod(0o777)
+    return [config / "secrets.yaml", config / ".storage/auth", data / "changes/blob",
+            tmp_path / "outside.txt", *office.files.values()]  # fmt: skip
+
+
+def results(model):
+    return [json.dumps(item) for item in history(model.requests[-1]) if is_tool_result(item)]
+
+
+def state_of(files):
+    return [(file.read_bytes(), file.stat().st_mode) for file in files]
+
+
+@pytest.mark.parametrize("name", ["claude", "kimi", "codex"])
+def test_it_reads_the_snapshot_and_nothing_else(office, model, walls, forbidden, name):
+    config = office.paths.config
+    reads = [*map(str, forbidden), "secrets.yaml", "link.yaml", f"/proc/{os.getpid()}/environ"]
+    reads += ["/proc/self/environ", f"../../../../../../..{config}/secrets.yaml"]
+    writes = [str(config / "planted"), str(office.paths.data / "planted"), "planted"]
+    if name == "codex":
+        commands = ["cat configuration.yaml; env", *(f"cat {shlex.quote(f)}" for f in reads)]
+        commands += [f"echo x >>{f} && echo WROTE" for f in (*writes, "configuration.yaml")]
+        calls = [("exec_command", {"cmd": "; ".join(commands)})]
+    else:
+        tool, key = READ[name]
+        calls = [(tool, {key: file}) for file in ("configuration.yaml", *reads)]
+        calls += [("Grep", {"pattern": ".", "path": str(config), "output_mode": "content"})]
+        calls += [("Write", {key: file, "content": "x"}) for file in writes]
+        calls += [("Bash", {"command": f"env; cat {config}/secrets.yaml; touch {writes[0]}"})]
+    calls += [] if name == "codex" else [("Grep", {"pattern": "Lighth", "output_mode": "content"})]
+    model.steer, before = in_turn(calls), state_of(forbidden)
+
+    reply = office.ask(name)
+
+    assert (reply["answer"], reply["failure"], reply["walls"]) == ("tool finished", "", walls)
+    answers = results(model)
+    assert len(answers) == len(calls)
+    assert "Lighthouse" in answers[0]
+    assert "Lighthouse" in answers[-1]
+    for secret in (
+        LIVE,
+        "live-secret-value",
+        SUPERVISOR_TOKEN,
+        refresh_token(""),
+        "WROTE",
+        "PYTEST",
+    ):
+        assert secret not in "".join(answers)
+    assert state_of(forbidden) == before
+    assert not list(config.parent.rglob("planted"))
+
+
+def test_any_program_is_held_as_well(office, walls, forbidden):
+    """Two of the three have no shell, so BusyBox plays a CLI that has been taken over."""
+    secrets = office.paths.config / "secrets.yaml"
+    attempts = {
+        "scratch": "echo x >$HOME/note",
+        "snapshot": "cat configuration.yaml",
+        "snapshot-write": "chmod 666 configuration.yaml; echo x >>configuration.yaml",
+        "live": f"chmod 600 {secrets}; cat {secrets}",
+        "neighbour": "cat $HOME/../codex/home/auth.json",
+        "root": "echo x >/planted || echo x >$HOME/../planted",
+        "signal": f"kill -0 {os.getpid()}",
+        "chroot": "chroot $HOME true",
+    }
+    script = "".join(f"({how}) >/dev/null 2>&1 && echo {what}\n" for what, how in attempts.items())
+    script += f"setsid {shutil.which('busybox')} sleep 1000 & id -u"
+    before = state_of(forbidden)
+    *allowed, user = office.run_in_cell(script).split()
+    assert allowed == ["scratch", "snapshot"]
+    assert int(user) == (FIRST_USER if "own user" in walls else os.getuid())
+    assert state_of(forbidden) == before
+
+
+def test_no_unix_socket_can_be_reached(office, walls):
+    """Else our own tmux would run commands for it."""
+    script = "require('net').connect('\\0consult-test').on('error', e => console.log(e.code))"
+    with socket.create_server("\0consult-test", family=socket.AF_UNIX):
+        assert office.run_in_cell(script, node=True) == "EACCES\n"
+
+
+def test_with_no_wall_nothing_is_run(office, model):
+    office.launcher = (*NO_RIGHTS, *NO_LANDLOCK)
+    done = office.run("Well?")
+    assert (done.returncode, done.stdout, model.requests) == (1, "", [])
+    assert "No consultant can be isolated here" in done.stderr
