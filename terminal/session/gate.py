@@ -69,8 +69,6 @@ def paste(tmux: Tmux, target: str, text: str) -> None:
 
 
 def answer(tmux: Tmux, dialog: str, *, approve: bool) -> None:
-    # Claude Code drops a key that comes just as its dialog opens, and we send each answer once.
-    time.sleep(max(0, DIALOG_DELAY_S - abs(time.time() - marks.time_of(tmux.paths, "tool-starts"))))
     with marks.gate_lock(tmux.paths):
         pane = require_pane(tmux, "agent")
         showing = read_agent(tmux, pane).dialog

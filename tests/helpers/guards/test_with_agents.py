@@ -32,9 +32,18 @@ class Driver:
     def asked(self, prompt, approve=True):
         before = self._results()
         assert self.client.deliver(prompt)["outcome"] == "delivered"
-        dialog = until(lambda: self.app.agent()["dialog"], explain=self.app.screen)
+        until(lambda: self.app.agent()["dialog"], explain=self.app.screen)
         assert len(self._results()) == len(before)
-        self.client.send(type="answer", dialog=dialog["id"], approve=approve)
+        answered = set()
+
+        def is_settled():
+            """Claude's dialog shows before its hook has run, and gets a new id when that has."""
+            if (dialog := self.app.agent()["dialog"]) and dialog["id"] not in answered:
+                answered.add(dialog["id"])
+                self.client.send(type="answer", dialog=dialog["id"], approve=approve)
+            return not dialog
+
+        until(is_settled, explain=self.app.screen)
         return self._result_after(before) if approve else self.app.wait_for_state("idle")
 
     def write(self, name, line, workdir="."):
