@@ -59,7 +59,7 @@ const assemble = (file) =>
 const html = assemble("index.html");
 
 const bundled = Object.keys(app.metafile.inputs).map(
-  (path) => /^node_modules\/@[^/]+\/[^/]+/.exec(path)?.[0],
+  (path) => /^node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0],
 );
 const licences = [...new Set(bundled.filter(Boolean))]
   .map((folder) => `${folder.replace("node_modules/", "")}\n\n${readFileSync(`${folder}/LICENSE`)}`)

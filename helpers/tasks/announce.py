@@ -10,6 +10,7 @@ from helpers.tasks.store import open_store
 from helpers.tasks.views import result_of
 
 EVENT = "agent_terminal_task_result"
+BATCH = 100
 STALE_S = 86_400  # an automation would no longer expect it
 MAX_DETAILS_BYTES = 12_000  # the recorder warns of an event over 32 kB
 
@@ -17,7 +18,7 @@ MAX_DETAILS_BYTES = 12_000  # the recorder warns of an event over 32 kB
 def announce_results(paths: Paths) -> None:
     with locked(paths.run / "task-events.lock"):
         with open_store(paths) as store:
-            owed = store.unannounced()
+            owed = store.unannounced(BATCH)
         for exchange in owed:
             if is_configured() and time.time() - (exchange.finished or 0) < STALE_S:
                 details = exchange.details.encode()[:MAX_DETAILS_BYTES].decode(errors="ignore")

@@ -12,8 +12,12 @@ FOLDER = "custom_components/agent_terminal"
 SOURCE = Path(__file__).parents[2] / FOLDER
 
 
+def is_present(paths: Paths) -> bool:
+    return (paths.config / FOLDER / "manifest.json").exists()
+
+
 def state(paths: Paths) -> Literal["missing", "different", "installed"]:
-    if not (paths.config / FOLDER / "manifest.json").exists():
+    if not is_present(paths):
         return "missing"
     same = (file.is_file() and file.read_bytes() == ours for file, ours in _files(paths))
     return "installed" if all(same) else "different"

@@ -95,7 +95,7 @@ def overview(paths: Paths) -> Overview:
     if not database_file(paths).exists():
         return Overview([], False)
     with open_store(paths) as store:
-        found = Overview(store.active(), bool(store.unannounced()))
+        found = Overview(store.active(), bool(store.unannounced(1)))
     if found.active:
         ensure_worker(paths)
     return found

@@ -110,7 +110,8 @@ class Run:
             exchange.request = Request(os.urandom(8).hex(), self._mask(text), expires)
         while True:
             is_over = time.time() >= expires or self._process.has_ended()
-            approved = (request := self._look().request) and request.approved
+            request = self._look().request
+            approved = request.approved if request else None
             if approved is not None or is_over:
                 break
             time.sleep(LOOK_S)

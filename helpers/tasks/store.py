@@ -81,9 +81,9 @@ class Store:
         """In the order of the queue."""
         return self._exchanges("status IN ('queued', 'running') ORDER BY number")
 
-    def unannounced(self) -> list[Exchange]:
+    def unannounced(self, most: int) -> list[Exchange]:
         ended = "status NOT IN ('queued', 'running')"
-        return self._exchanges(f"number IN (SELECT number FROM pending) AND {ended}")
+        return self._exchanges(f"number IN (SELECT number FROM pending) AND {ended} LIMIT ?", most)
 
     def mark_announced(self, exchange: Exchange) -> None:
         self._run("DELETE FROM pending WHERE number = ?", [exchange.number])
@@ -104,8 +104,8 @@ class Store:
         """It is its task's latest: earlier ones never change."""
         values = [exchange.status, msgspec.json.encode(exchange), exchange.number]
         self._run("UPDATE exchanges SET status = ?, body = ? WHERE number = ?", values)
-        values = [exchange.status, time.time(), exchange.task_id]
-        self._run("UPDATE tasks SET status = ?, updated = ? WHERE id = ?", values)
+        latest = [exchange.status, time.time(), exchange.task_id]
+        self._run("UPDATE tasks SET status = ?, updated = ? WHERE id = ?", latest)
 
     def _exchanges(self, condition: str, *values: object) -> list[Exchange]:
         rows = self._run(f"SELECT body FROM exchanges WHERE {condition}", values)

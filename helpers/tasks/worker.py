@@ -13,6 +13,7 @@ from helpers.changes.coverage import TooLargeError
 from helpers.changes.history import open_history
 from helpers.changes.hooks import MAIN_FILE
 from helpers.changes.needs import matters_to_core
+from helpers.ha.core import is_configured
 from helpers.tasks.announce import announce_results
 from helpers.tasks.answers import read_answer
 from helpers.tasks.queue import overview
@@ -26,8 +27,9 @@ CUT_OFF = "This run was cut off, by a restart or a crash. What it had changed is
 
 def work(paths: Paths) -> None:
     while True:
-        with suppress(UserError):  # the server tries again
-            announce_results(paths)
+        if is_configured():  # else it is for the server, whose environment may be another
+            with suppress(UserError):  # and which tries again
+                announce_results(paths)
         with open_store(paths, write=True) as store:
             if not (active := store.active()):
                 return
@@ -59,7 +61,7 @@ def _conclude(
         change, needs_check = _change_of(paths, exchange)
         if change and needs_check and not has_passed:
             problems = [str(issue) for issue in check(paths, change).new_errors]
-    except (UserError, OSError) as error:
+    except Exception as error:  # left open, it would hold up the queue for ever
         status, summary = "failed", mask(paths, f"Its changes could not be checked: {error}")
     if problems:
         status = "failed" if status == "completed" else status

@@ -101,6 +101,7 @@ async def _watch(site: Site, adapter: Cli, progress: Progress, attempt: "Attempt
         attempt.abandon()
         if progress.attempt is attempt:
             progress.attempt = None
+        site.hub.refresh()
 
 
 async def _adopt(site: Site, adapter: Cli, *, signed_in: bool) -> None:

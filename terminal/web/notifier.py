@@ -9,10 +9,11 @@ from functools import partial
 from helpers.base.errors import UserError
 from helpers.ha.core import is_configured
 from helpers.tasks import integration
-from helpers.tasks.records import Exchange, database_file, news_folder
+from helpers.tasks.records import Exchange, Status, database_file, news_folder
 from terminal.protocol import State
 from terminal.session import gate
 from terminal.session.watch import FolderWatch
+from terminal.web.accounts import signing_in
 from terminal.web.admins import Admins
 from terminal.web.base import Site
 from terminal.web.news import News
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 
 SETTLE_S = 1.5  # an agent is idle for a moment between steps, and a page away while it reloads
 AGAIN_S = 3
+OFFER_S = 20
 ENDINGS = {"idle": "has finished", "question": "has a question", "exited": "has stopped"}
 
 
@@ -32,7 +34,7 @@ class Notifier:
         self.task_news, self.sensor_news = News(), News()
         self._pager = Pager(site.paths, admins)
         self._stirred = asyncio.Event()
-        self._queue: list[tuple[int, str]] = []
+        self._queue: list[tuple[int, Status]] = []
         self._live: tuple[object, ...] = ()
         self._live_since, self._was_busy, self._has_finished = 0.0, False, False
 
@@ -57,13 +59,15 @@ class Notifier:
             self.site.hub.listeners.remove(self._agent_changed)
 
     async def offer_to_integration(self, port: int) -> None:
+        """Waits until it is installed: Core logs an error for a discovery that nothing takes."""
         while True:
             try:
-                token = await asyncio.to_thread(integration_token, self.paths)
-                return await asyncio.to_thread(integration.announce, port, token)
+                if integration.is_present(self.paths):
+                    token = await asyncio.to_thread(integration_token, self.paths)
+                    return await asyncio.to_thread(integration.announce, port, token)
             except UserError as error:
                 log.warning("The integration cannot find the add-on yet: %s", error)
-                await asyncio.sleep(60)
+            await asyncio.sleep(OFFER_S)
 
     def _tasks_changed(self) -> None:
         self.task_news.tell()
@@ -71,7 +75,7 @@ class Notifier:
 
     def _agent_changed(self, state: State) -> None:
         agent, is_watched = state.agent, self.site.hub.is_watched()
-        live = (agent.launch, agent.state, agent.dialog, is_watched)
+        live = (agent.launch, agent.state, agent.dialog, is_watched, signing_in())
         if live == self._live:
             return
         goes_unseen = agent.state in ENDINGS and self._live[:1] == live[:1] and not is_watched

@@ -52,6 +52,7 @@ async def login(
     found = await accounts.obey(notifier.site, agent, order)
     if action != "look":
         notifier.sensor_news.tell()
+        notifier.site.hub.refresh()
     attempt = found["attempt"] or {}
     return {
         "agent": agent,

@@ -55,6 +55,7 @@ class RealCore:
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.config.with_name(f"{self.config.name}-core.log")
         self.token = None
+        self.launcher = ()  # a command to run Core under
         (self.config / "packages").mkdir(parents=True, exist_ok=True)
         self._write_files()
 
@@ -72,7 +73,7 @@ class RealCore:
     def start(self, environment=None):
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                [PYTHON, "-P", "-m", "homeassistant", "-c", self.config, "--skip-pip"],
+                [*self.launcher, PYTHON, "-Pm", "homeassistant", "-c", self.config, "--skip-pip"],
                 env={"SETUP_PORT": str(self.port), **(environment or {})},
                 stdin=subprocess.DEVNULL,
                 stdout=log,

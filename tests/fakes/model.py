@@ -1,7 +1,7 @@
 """A stand-in for the OpenAI and Anthropic APIs, steered by the prompt.
 
 `SAY text` answers with the text reversed, so that an answer is never mistaken for its prompt.
-`QUOTE "json"` answers with that string.
+`QUOTE "json"` answers with that string. `THINK text` reasons first.
 `LINES n` answers with n numbered lines. `RUN command` calls the shell tool, then answers
 "tool finished". `CALL tool {json}` does the same with any tool. `HOLD` keeps the turn open until
 `release()`. Anything else gets "mock answer". A test may set `steer` to choose by the request.
@@ -97,7 +97,7 @@ def latest_order(request):
             break
         for text in reversed(user_texts(item)):
             if order := re.search(
-                r"^(?:\[Image #\d+\] *)*(SAY|QUOTE|LINES|RUN|CALL|HOLD)\b ?(.*)", text, re.M
+                r"^(?:\[Image #\d+\] *)*(SAY|QUOTE|THINK|LINES|RUN|CALL|HOLD)\b ?(.*)", text, re.M
             ):
                 return order[1], order[2].strip()
     return "", ""
@@ -120,6 +120,9 @@ def tool_call(verb, argument, shell_tool, shell_key):
 def openai_events(verb, argument):
     key = uuid.uuid4().hex
     yield {"type": "response.created", "response": {"id": key}}
+    if verb == "THINK":
+        thought = {"type": "reasoning", "summary": [{"type": "summary_text", "text": argument}]}
+        yield {"type": "response.output_item.done", "item": {**thought, "id": f"rs_{key}"}}
     if verb in ("RUN", "CALL"):
         name, arguments = tool_call(verb, argument, "exec_command", "cmd")
         item = {"type": "function_call", "call_id": key, "name": name, "arguments": arguments}

@@ -9,9 +9,11 @@ import css from "./header.css";
 import { addMenu, type Entry } from "./menu";
 import { showTabs } from "./tabs";
 
+const loadChats = () => import("../chats/panel");
 const loadDesk = () => import("../desk/panel");
 const loadSettings = () => import("../settings/panel");
 const PANELS: Record<string, () => Promise<{ open(app: App): unknown }>> = {
+  Chats: loadChats,
   "Change Desk": loadDesk,
   Transcript: () => import("../transcript/panel"),
   Settings: loadSettings,
@@ -23,6 +25,14 @@ export function buildHeader(app: App): void {
   showTabs(link, () => bar.focus());
   const openSettings = () => loadSettings().then(({ open }) => open(app), complain);
   watchAgent(link, () => bar.focus(), openSettings);
+  let asked = "";
+  link.changed.listen(() => {
+    if (asked === link.state.task_request) return;
+    asked = link.state.task_request;
+    loadChats()
+      .then(({ showRequest }) => showRequest(app))
+      .catch(complain);
+  });
 
   const toggleBar = () => {
     prefer({ bar: !preferences.bar });

@@ -3,15 +3,19 @@ import { addStyles, el } from "../base/dom";
 import { openPanel, type Panel } from "../base/panel";
 import { accountsSection } from "./accounts";
 import { briefingSection } from "./briefing";
+import { consultantsSection } from "./consultants";
 import { deviceSection } from "./device";
 import css from "./settings.css";
 import { sshSection } from "./ssh";
+import { tasksSection } from "./tasks";
 
 /** Each builds one <section>, which may go on to fill itself. */
 const SECTIONS: ((app: App, panel: Panel) => HTMLElement)[] = [
   accountsSection,
+  tasksSection,
   sshSection,
   deviceSection,
+  consultantsSection,
   briefingSection,
 ];
 

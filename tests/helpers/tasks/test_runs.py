@@ -135,22 +135,34 @@ def test_cancelling_ends_the_command_that_runs(tasks, app, name):
     until(lambda: not command.is_running() or command.status() == psutil.STATUS_ZOMBIE, 5)
 
 
-def test_usage_is_what_the_agent_reports(tasks, app, model):
+def test_reasoning_and_usage_are_what_codex_reports(tasks, app, model):
     assert tasks.call("status")["usage"] == {}
     for window, minutes, resets in (("primary", 300, 600), ("secondary", 10_080, -600)):
-        fields = {
-            "used-percent": 42,
-            "window-minutes": minutes,
-            "reset-at": int(time.time()) + resets,
-        }
+        fields = {"used-percent": 42, "window-minutes": minutes}
+        fields["reset-at"] = int(time.time()) + resets
         model.headers |= {f"x-codex-{window}-{name}": str(value) for name, value in fields.items()}
-    tasks.ended(tasks.start("Hello"))
+    ended = tasks.ended(tasks.start("THINK **Weighing it**"))
+    assert ended["activity"] == [{"kind": "thought", "text": "Weighing it"}]
     usage = tasks.call("status")["usage"]
     assert {window: report["percent"] for window, report in usage.items()} == {"short": 42}
     for noted in tasks.paths.cache.glob("usage-*"):
         noted.unlink()
     (conversation,) = app.home.glob(".codex/sessions/**/*.jsonl")
     assert current_usage(tasks.paths, "codex", conversation)["short"].percent == 42
+
+
+def test_usage_is_what_claude_reports_to_a_subscriber(app, model):
+    del app.env["ANTHROPIC_API_KEY"]
+    app.env["CLAUDE_CODE_OAUTH_TOKEN"] = "sk-ant-oat01-made-up"
+    app.set_options(claude_mcp=False)
+    later = str(int(time.time()) + 600)
+    fields = {"status": "allowed", "reset": later, "representative-claim": "five_hour"}
+    fields |= {"5h-utilization": "0.25", "5h-reset": later}
+    fields |= {"7d-utilization": "0.5", "7d-reset": later}
+    model.headers = {f"anthropic-ratelimit-unified-{key}": value for key, value in fields.items()}
+    assert app.cli("task", "start", "--wait", "--agent", "claude", "Hello").returncode == 0
+    usage = current_usage(Tasks(app).paths, "claude", None)
+    assert {window: report.percent for window, report in usage.items()} == {"short": 25, "long": 50}
 
 
 @both

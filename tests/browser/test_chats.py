@@ -1,0 +1,136 @@
+"""The Chats panel, with the real Codex behind it."""
+
+import json
+import os
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from helpers.tasks.integration import FOLDER
+from helpers.tasks.records import Exchange, Task
+from helpers.tasks.settings import load_settings
+from helpers.tasks.store import open_store
+from tests.browser.tab import PHONE
+from tests.tasks import Tasks, saying, writing
+
+ANSWER = """The **hall light** is fine &amp; on.
+
+| Entity | State |
+|---|---|
+| `light.hall` | on |
+
+- [the manual](https://example.com/manual)
+- [trap](javascript:alert(1)) ![pixel](https://example.com/pixel.png)
+
+<img src=x onerror=alert(1)><script>alert(1)</script>
+
+QUESTION: Shall I write that down?"""
+
+
+@pytest.fixture
+def tasks(app):
+    app.set_options(codex_mcp=False)
+    driver = Tasks(app.run())
+    yield driver
+    app.process.terminate()
+    driver.kill_worker()
+
+
+def send(panel, prompt):
+    panel.get_by_role("textbox", name="Prompt").fill(prompt)
+    panel.get_by_role("button", name="Send").click()
+
+
+def test_a_chat_from_its_first_prompt_to_an_undo(tasks, app, visit):
+    tab = visit()
+    tab.menu("Chats")
+    panel = tab.page.get_by_role("dialog", name="Chats")
+    send(panel, saying(ANSWER))
+    answer = panel.locator(".markdown").first
+    expect(answer).to_contain_text("The hall light is fine & on.")
+    expect(answer.get_by_role("cell", name="light.hall")).to_be_visible()
+    expect(answer).to_contain_text("<script>alert(1)</script>")
+    assert answer.get_by_role("link").all_inner_texts() == ["the manual", "pixel"]
+    expect(answer.locator("img, script")).to_have_count(0)
+    expect(panel.get_by_role("navigation")).to_contain_text("Needs your answer")
+
+    file = app.config / "note.txt"
+    send(panel, writing("codex", file, "noted"))
+    expect(panel.get_by_role("region", name="Approval")).to_contain_text("noted")
+    expect(panel.locator("li.edit")).to_contain_text("note.txt")
+    tab.press("Escape")
+    expect(tab.notices).to_contain_text("A task is waiting for approval")
+    tab.button("Approve").click()
+    expect(tab.notices).to_be_empty()
+    tab.menu("Chats")
+    panel.get_by_role("button", name="Done").click()
+    assert file.read_text() == "noted\n"
+    tab.button("Undo").click()
+    expect(tab.page.get_by_role("dialog", name="Change Desk")).to_contain_text("Undone")
+    assert not file.exists()
+
+
+def test_the_list_pages_resizes_and_folds_away(tasks, visit):
+    with open_store(tasks.paths, write=True) as store:
+        for number in range(35):
+            key = os.urandom(6).hex()
+            store.add_task(Task(key, "codex", f"Chat number {number}.", "failed", time.time(), 0))
+            store.add_exchange(
+                Exchange(task_id=key, prompt="Hello", created=0, status="failed"), ""
+            )
+    tab = visit()
+    tab.menu("Chats")
+    chats = tab.page.get_by_role("navigation", name="Chats")
+    rows = chats.get_by_role("listitem")
+    expect(rows).to_have_count(30)
+    expect(rows.first).to_contain_text("Chat number 34.")
+    tab.button("Load older").click()
+    expect(rows.last).to_contain_text("Chat number 0.")
+    expect(tab.button("Load older")).to_be_hidden()
+    tab.page.get_by_role("separator").hover()
+    tab.page.mouse.down()
+    tab.page.mouse.move(400, 300)
+    tab.page.mouse.up()
+    assert chats.bounding_box()["width"] == 400
+
+    phone = visit(PHONE, color_scheme="dark")
+    phone.menu("Chats")
+    chats = phone.page.get_by_role("navigation", name="Chats")
+    chats.get_by_role("button", name="Chat number 34.").wait_for()
+    chats.get_by_role("button", name="Chat number 34.").click()
+    expect(chats).to_be_hidden()
+    send(phone.page.get_by_role("dialog", name="Chats"), "More")
+    expect(phone.page.get_by_role("alert").last).to_contain_text("has no conversation")
+    expect(phone.page.get_by_role("textbox", name="Prompt")).to_have_value("More")
+    phone.button("All chats").click()
+    expect(chats).to_be_visible()
+
+
+def test_settings_are_saved_and_the_integration_is_installed(tasks, app, visit):
+    tab = visit(PHONE)
+    tab.menu("Settings")
+    section = tab.page.get_by_role("region", name="Notifications and tasks")
+    section.get_by_label("Codex effort").select_option("high")
+    tab.until(lambda: load_settings(tasks.paths).agents)
+    assert load_settings(tasks.paths).agents["codex"].effort == "high"
+    tab.button("Install the integration").click()
+    expect(section).to_contain_text("Restart Home Assistant")
+    assert json.loads((app.config / FOLDER / "manifest.json").read_text())["config_flow"]
+
+
+def test_a_hidden_tab_says_so(app, visit):
+    app.run()
+    sent = "window.sent = []; const { send } = WebSocket.prototype;"
+    sent += "WebSocket.prototype.send = function (data) { sent.push(data); send.call(this, data) }"
+    tab = visit(script=sent)
+    tab.page.evaluate("""() => {
+        Object.defineProperty(document, "hidden", {value: true});
+        document.dispatchEvent(new Event("visibilitychange"));
+    }""")
+    said = [
+        json.loads(one)
+        for one in tab.page.evaluate("sent.filter(one => one.length)")
+        if isinstance(one, str)
+    ]
+    assert [one["visible"] for one in said if one["type"] == "seen"] == [True, False]
