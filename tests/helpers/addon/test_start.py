@@ -35,7 +35,7 @@ def test_options_arrive_as_written_and_the_script_cannot_block(container):
     (container.config / "agent-terminal-attach").symlink_to(victim)
 
     container.start()
-    assert container.agent()["pid"] is None
+    until(lambda: "auto-launch is off" in container.agent()["detail"])
     until((container.config / "env").exists, explain=container.said)
     seen = dict(
         pair.split("=", 1) for pair in (container.config / "env").read_text().split("\0")[:-1]
