@@ -70,7 +70,7 @@ def _dialog(tmux: Tmux, pane: Pane, adapter: Adapter) -> Dialog | None:
     if text is None:
         return None
     # The same question asked again is another dialog; the same one wrapped anew is not.
-    asked = marks.time_of(tmux.paths, "tool-starts")
+    asked = marks.time_of(tmux.paths, "tool-called")
     identity = f"{pane.launch}{asked}{''.join(text.split())}"
     return Dialog(hashlib.sha256(identity.encode()).hexdigest()[:16], text)
 

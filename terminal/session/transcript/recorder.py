@@ -37,11 +37,14 @@ class Recorder:
             while True:
                 await self._due.wait()
                 self._due.clear()
+                problem = self._hub.problems.get("transcript")
                 try:
                     await asyncio.to_thread(self._look)
                 except UserError:  # tmux or a window went away in the middle
                     self._followers = {}
                     self._due.set()
+                if self._hub.problems.get("transcript") != problem:
+                    self._hub.refresh()
                 if watch.follow(self._folders) or any(f.waiting for f in self._followers.values()):
                     self._due.set()
                 await asyncio.sleep(PAUSE_S)
@@ -60,6 +63,7 @@ class Recorder:
                 self._record(panes, active)
                 self._hub.problems.pop("transcript", None)
             except OSError as error:
+                self._followers = {}  # they start again from what was logged
                 self._hub.problems["transcript"] = f"The transcript is not being written: {error}."
         for pane in panes:
             if pane.dead and is_shell(pane):

@@ -22,8 +22,7 @@ def test_a_full_disk_is_named_and_typing_goes_on_even_after_a_restart(app):
         client.wait_for(b"typed0")
         assert client.deliver("echo sent$?")["outcome"] == "delivered"
         assert "No space left" in client.deliver(",,true")["reason"]
-        while "No space left" not in client.expect("state")["problem"]:
-            pass
+        until(lambda: b"No space left" in app.request("/api/state")[2])
         client.deliver("rm $AGENT_TERMINAL_DATA_DIR/filler")
         until(lambda: "\nsent0\n" in app.transcript())
         app.close()
