@@ -53,12 +53,7 @@ bar.draft.confirmed.listen(() => history.close());
 
 // After an update, the old page must not talk to the new server.
 link.greeted.listen(({ build }) => {
-  if (
-    build !== window.boot.build &&
-    outbox.empty &&
-    !document.querySelector("[data-notice^=unsent]")
-  )
-    location.reload();
+  if (build !== window.boot.build && outbox.empty) location.reload();
 });
 
 Object.assign(window, { term });

@@ -113,6 +113,8 @@ def test_keys_from_a_gap_never_answer_a_dialog_that_opened_meanwhile(app, visit,
     app.wait_for_state("approval")
     link.up()
     expect(tab.notices).to_contain_text("asked for approval meanwhile")
+    tab.run("es")  # typed without a pause
+    expect(tab.notices).to_contain_text("es↵")
     assert app.agent()["state"] == "approval"
 
 

@@ -36,6 +36,8 @@ export function notify(key: string, notice?: Notice): void {
   byId("notices").append(element);
 }
 
+export const isShown = (key: string) => shown.has(key);
+
 export function complain(error: unknown): void {
   notify("error", { text: error instanceof Error ? error.message : String(error), tone: "bad" });
 }

@@ -1,11 +1,12 @@
 // Numbered input. What a gap in the link held back is sent once, or shown to the user.
 import { copy } from "../base/clipboard";
 import { button } from "../base/dom";
-import { complain, notify } from "../base/notices";
+import { complain, isShown, notify } from "../base/notices";
 import type { Link } from "./link";
 import { ECHO_WAIT_MS, frame, type Hello, MAX_PAYLOAD_BYTES, Opcode } from "./protocol";
 
 export const SHORT_GAP_MS = 10_000;
+const PAUSE_MS = 1000;
 const SLOW_LINK_MS = 60;
 const QUOTE_LENGTH = 4000;
 
@@ -18,7 +19,16 @@ interface Entry {
   target: string;
 }
 
+/** Input that was shown to the user instead of being sent. */
+interface Withheld {
+  key: string;
+  reason: string;
+  text: string;
+  typedAt: number;
+}
+
 export class Outbox {
+  private withheld: Withheld | undefined;
   private pending: Entry[] = [];
   private count = 0;
   private roundTripMs: number;
@@ -37,12 +47,20 @@ export class Outbox {
     return this.roundTripMs > SLOW_LINK_MS;
   }
 
+  /** Whether a reload would lose nothing. */
   get empty(): boolean {
-    return !this.pending.length;
+    return !this.pending.length && !(this.withheld && isShown(this.withheld.key));
   }
 
   /** Returns the input's number. */
   push(kind: "keys" | "paste", text: string): number {
+    // The rest of a line, and above all its Enter, must not follow a hole.
+    const { withheld } = this;
+    const goesOn = withheld && isShown(withheld.key) && Date.now() - withheld.typedAt < PAUSE_MS;
+    if (goesOn && text !== "\x03") {
+      this.withhold({ ...withheld, text: withheld.text + text, typedAt: Date.now() });
+      return this.count;
+    }
     const payload = new TextEncoder().encode(text);
     if (payload.length > MAX_PAYLOAD_BYTES) {
       complain(
@@ -79,8 +97,14 @@ export class Outbox {
       for (const entry of this.pending) this.link.send(entry.frame);
       return;
     }
+    const typedAt = this.pending.at(-1)?.typedAt ?? 0;
     const text = this.pending.splice(0).reduce((all, entry) => all + entry.text, "");
-    const key = `unsent-${this.count}`; // a later gap must not replace it
+    this.withhold({ key: `unsent-${this.count}`, reason, text, typedAt }); // a notice for each gap
+  }
+
+  private withhold(withheld: Withheld): void {
+    this.withheld = withheld;
+    const { key, reason, text } = withheld;
     notify(key, {
       text: reason,
       tone: "warn",
