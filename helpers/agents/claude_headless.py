@@ -53,6 +53,8 @@ class ClaudeDriver(Driver):
                 yield Ready(self.session)
             case {"type": "control_request", "request_id": key, "request": request}:
                 yield from self._request(key, request)
+            case {"type": "assistant", "error": "authentication_failed"}:
+                yield self.signed_out()
             case {"type": "assistant", "message": {"content": list(parts)}}:
                 yield from filter(None, map(self._step, parts))
             case {"type": "system", "subtype": "api_retry"}:

@@ -57,6 +57,10 @@ class CodexDriver(Driver):
                 yield Finished(why, failed=True)
             case {"id": "initialize"}:
                 self.write({"method": "initialized"})
+                self._call("account/read")
+            case {"id": "account/read", "result": {"account": None, "requiresOpenaiAuth": True}}:
+                yield self.signed_out()  # it would try again and again, and say nothing
+            case {"id": "account/read"}:
                 if self.session:
                     resumed = {"threadId": self.session, "excludeTurns": True}
                     self._call("thread/resume", **resumed, **self._thread)

@@ -79,6 +79,9 @@ class Driver(ABC):
     @abstractmethod
     def read(self, message: Json) -> Iterator[Event]: ...
 
+    def signed_out(self) -> Finished:
+        return Finished(f"{self.adapter.label} is not signed in. Sign in in Settings.", failed=True)
+
     @classmethod
     def usage_in(cls, record: Mapping[str, Any]) -> list[Usage]:
         """What a record of the conversation file says of usage, if this agent writes that there."""

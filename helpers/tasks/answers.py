@@ -10,8 +10,8 @@ plain sentences that can be read aloud; put any details after a blank line, in M
 cannot go on without the user's answer, end with one line that starts with `QUESTION:`. If a \
 request for approval is denied, stop and say what was not done."""
 DASHBOARD_HINT = """
-After changing a dashboard, run `ha-screenshot DASHBOARD` with a time-out of five minutes, and view \
-its pictures."""
+After changing a dashboard, run `ha-screenshot DASHBOARD` with a time-out of five minutes, and \
+view its pictures."""
 QUESTION = re.compile(r"[*_ ]{0,6}QUESTION[*_]{0,2}:[*_]{0,2}(.+)")
 MAX_SUMMARY, MAX_QUESTION, MAX_DETAILS = 400, 1_000, 32_000
 

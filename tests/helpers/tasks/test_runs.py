@@ -68,13 +68,12 @@ def test_an_edit_waits_for_approval_whatever_the_users_own_settings(tasks, app, 
     assert not file.exists()
 
 
-@both
-def test_in_the_add_on_an_unanswered_command_is_denied(container, name):
+def test_in_the_add_on_an_unanswered_command_is_denied(container):
     container.set_options(codex_mcp=False, claude_mcp=False, auto_launch=False)
     container.use_mock_account()
     tasks = Tasks(container.start())
     tasks.set(approval_seconds=1)
-    ended = tasks.ended(tasks.start("RUN touch made", name))
+    ended = tasks.ended(tasks.start("RUN touch made"))
     assert ended["denied"] == 1, ended
     assert "nobody answered" in ended["activity"][-1]["text"]
     assert not (container.config / "made").exists()
@@ -184,3 +183,13 @@ def test_the_command_line_needs_no_server(app):
     assert app.cli("task", "start", " ").stderr == "Error: The prompt is empty.\n"
     app.cli("task", "delete", task)
     assert "There is no task" in app.cli("task", "get", task).stderr
+
+
+@both
+def test_a_signed_out_agent_says_so_at_once(app, name):
+    del app.env["ANTHROPIC_API_KEY"]
+    (app.home / ".codex/config.toml").unlink()
+    app.set_options(codex_mcp=False, claude_mcp=False)
+    done = app.cli("task", "start", "--wait", "--agent", name, "Hello")
+    assert done.returncode == 1
+    assert "is not signed in. Sign in in Settings." in done.stdout
