@@ -1,7 +1,7 @@
 FROM debian:trixie-slim AS base
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-        ca-certificates curl gh git jq less nano ncurses-term openssh-client procps \
+        ca-certificates curl gh git jq less libseccomp2 nano ncurses-term openssh-client procps \
         python3 python3-venv ripgrep tini tmux tzdata vim-tiny yamllint \
     && rm -rf /var/lib/apt/lists/* \
     && git config --system safe.directory /config

@@ -35,6 +35,8 @@ backup_exclude:
   - home/.codex/tmp
   - home/.claude/cache
   - home/.claude/debug
+  - home/.kimi-code/cache
+  - home/.kimi-code/logs
   - home/.local/share/claude
 options:
   agent: codex

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import tomli_w
 
 from helpers.agents.consultant import Consultant, Launch, Manner, Outcome, Record
 from helpers.agents.registry import CLIS
+from helpers.base.errors import UserError
 
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 
@@ -117,8 +119,10 @@ class KimiConsultant(Consultant):
 
     def default_model(self) -> str:
         """Signing in records the one that the subscription offers."""
-        recorded = str(self.own_settings().get("default_model"))
-        return recorded if recorded.startswith("kimi-code/") else "kimi-code/kimi-for-coding"
+        with suppress(UserError):  # `launch` reports broken settings
+            if (model := str(self.own_settings().get("default_model"))).startswith("kimi-code/"):
+                return model
+        return "kimi-code/kimi-for-coding"
 
     def companions(self, program: Path) -> list[Path]:
         return [program.parents[1] / "package.json"]

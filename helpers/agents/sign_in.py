@@ -51,7 +51,8 @@ def sign_out(paths: Paths, adapter: Cli) -> None:
     with suppress(UserError):  # the maker may be out of reach; the file goes all the same
         if adapter.sign_out_arguments:
             _run(paths, adapter, adapter.sign_out_arguments)
-    adapter.credentials().unlink(missing_ok=True)
+    while (file := adapter.credentials()).exists():  # there may be one for each region
+        file.unlink()
     if in_our_image():
         adapter.skip_first_run(paths, signed_out=True)
 

@@ -34,6 +34,7 @@ class Redactor:
         known = {(name, value.strip()) for name, value in secrets if value.strip(" \n|>-")}
         distinctive = {value for name, value in known if _is_distinctive(name, value)}
         self._anywhere = sorted(distinctive, key=len, reverse=True)
+        self._unspaced = ["".join(value.split()) for value in self._anywhere]
         self._beside_name = [pair for pair in known if pair[1] not in distinctive]
 
     @classmethod
@@ -60,7 +61,7 @@ class Redactor:
         if re.search(r"-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\w+/=]*\Z", text):
             return True
         tail = "".join(text.split())
-        for value in ("".join(value.split()) for value in self._anywhere):
+        for value in self._unspaced:
             start = tail.rfind(value[:4], -len(value) + 1)
             if start >= 0 and value.startswith(tail[start:]):
                 return True
@@ -70,8 +71,8 @@ class Redactor:
         """Where the secrets are, in order, with overlapping ones merged."""
         found = [match.span() for match in re.finditer(TOKEN_SHAPES, text)]
         squeezed = "".join(text.split())
-        for value in self._anywhere:
-            if "".join(value.split()) in squeezed:  # spares compiling a pattern for each
+        for value, unspaced in zip(self._anywhere, self._unspaced, strict=True):
+            if unspaced in squeezed:  # spares compiling a pattern for each
                 found += [match.span() for match in re.finditer(_wrappable(value), text)]
         for name, value in self._beside_name:
             if name and name in text:

@@ -28,7 +28,9 @@ SKIPPED_STORES = re.compile(
 MAX_FOLDERS_ELSEWHERE = 2_000  # a folder that is no configuration may be a whole disk
 MAX_DEPTH = 100  # os.walk recurses
 MAX_STORE_BYTES = 16 << 20
-PAIR_ON_A_LINE = re.compile(r"""^[ \t]*([\w.-]+):[ \t]+(["']?)(.*?)\2(?:[ \t]+#.*|\s*)$""", re.M)
+PAIR_ON_A_LINE = re.compile(
+    r"""^[ \t]*([\w.-]+):[ \t\xa0]+(["']?)(.*?)\2(?:[ \t]+#.*|\s*)$""", re.M
+)
 
 
 def find_secrets(paths: Paths) -> list[Secret]:

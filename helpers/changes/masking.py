@@ -14,6 +14,8 @@ INLINE = re.compile(
     r"(?i)(?=[a-z][a-z]|:/)(?:"  # passes over most places at once, which halves the time
     r"""(?:pass(?:word|wd|phrase|code)?|pwd|psk|token|secret|webhook_id|authorization"""
     r"""|(?:api|access|private|network|encryption|secret|local)[_-]?key"""
+    r"""|(?:app|auth|bind|client|consumer|device|license|master|shared|user)[_-]?key"""
+    r"""|(?:access|alarm|arm|door|lock|pin)[_-]?code|devices_pin|appid"""
     r"""|(?<![^\s"'{])(?:pin|code|key(?=\W{1,9}[\w+/]{32})))"""
     r"""["']?[ \t]*[:=][ \t]*(?![ \t]|["']?(?:!secret |\{\{|(?:true|false|null)\b))"""
     r"""(?P<value>[|>][+-]?\r?\n(?P<indent>[ \t]+).*(?:\n(?P=indent).*)*"""
@@ -22,7 +24,7 @@ INLINE = re.compile(
 )
 INLINE_ENDINGS = (  # of every name above
     *("pass", "password", "passwd", "passphrase", "code", "pwd", "psk", "token", "secret"),
-    *("webhook_id", "authorization", "key", "pin"),
+    *("webhook_id", "authorization", "key", "pin", "appid"),
 )
 # In secrets.yaml all is hidden but the names: a comment there is often an old password.
 NOT_A_NAME = re.compile(r"^\ufeff?(?:[\w.-]+:(?=\s|\Z))?+[ \t]*+(?P<value>[^\r\n]+)", re.M)

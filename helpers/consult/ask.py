@@ -66,8 +66,9 @@ def replies(
         stack.callback(_dismiss, wardens)
         walls = find_walls(root)
         kit.copy_network_files(root)
-        if reads_files:
-            take_snapshot(paths, root / "config")
+        if reads_files and (left_out := take_snapshot(paths, root / "config")):
+            counts = ", ".join(f"{reason} ({count})" for reason, count in left_out.items())
+            prompt += f"\n\nLeft out of your copy: {counts}."
         for name in ready:
             consultant, choice = CONSULTANTS[name], chosen.choice(name)
             manner = Manner(choice.model or consultant.default_model(), choice.effort, reads_files)

@@ -17,7 +17,7 @@ from helpers.base.errors import UserError
 from helpers.consult import kit, own_links, walls
 from helpers.consult.syscalls import Filter, consultant_filter
 
-SET_CHILD_SUBREAPER = 36
+SET_PARENT_DEATH_SIGNAL, SET_CHILD_SUBREAPER = 1, 36
 TICK_S = 0.25
 GRACE_S = 1  # to finish writing a refreshed token
 
@@ -80,6 +80,7 @@ class Cell:
                 walls.enter_jail(self.root, self.user)
             os.chdir(readable[0])
             walls.drop_capabilities()
+            ctypes.CDLL(None).prctl(SET_PARENT_DEATH_SIGNAL, signal.SIGKILL, 0, 0, 0)
             if self.walls.landlock:
                 walls.raise_landlock(self.programs, readable, self.inside(self.scratch))
             rules.load()

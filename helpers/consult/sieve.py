@@ -4,12 +4,13 @@ import re
 import string
 from itertools import product
 
-from ahocorasick_rs import BytesAhoCorasick
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from helpers.base.redaction import Redactor
 from helpers.changes.masking import CODE, INLINE_ENDINGS
 from helpers.changes.present import STORAGE
 
+DFA = Implementation.DFA  # the quickest to search with
 QUOTES = ('"', "'")
 USER_IN_ADDRESS = re.compile(rb"://[^/@\n]*@")
 LOWER_CASE = bytes(range(256)).lower()
@@ -20,7 +21,7 @@ class Sieve:
         def finder(value_starts: tuple[str, ...]) -> BytesAhoCorasick:
             inline = map("".join, product(INLINE_ENDINGS, ("", *QUOTES), ":=", value_starts))
             cues = (cue.encode(errors="replace") for cue in (*redactor.cues(), *inline))
-            return BytesAhoCorasick(list(set(map(_squeezed, cues))))
+            return BytesAhoCorasick(list(set(map(_squeezed, cues))), implementation=DFA)
 
         self._in_code, self._in_other = finder(QUOTES), finder(("",))
 
@@ -32,4 +33,5 @@ class Sieve:
 
 
 def _squeezed(content: bytes) -> bytes:
-    return content.translate(LOWER_CASE, string.whitespace.encode())
+    """In lower case, with no white space, and with no colon where a value is only referred to."""
+    return content.replace(b": !secret ", b"!").translate(LOWER_CASE, string.whitespace.encode())

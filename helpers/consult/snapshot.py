@@ -31,7 +31,7 @@ TELLING_NAME = re.compile(
     r"|coordinator_backup"  # holds the Zigbee network's key
 )
 KEY_HEAD = re.compile(r"\s*(-----BEGIN |PuTTY-User-Key)")
-TOP_LEVEL_VALUE = re.compile(r"""\n["']?([\w.-]+)["']?:[ \t]+[^\s!#]""")
+TOP_LEVEL_VALUE = re.compile(r"""\n["']?([\w.-]+)["']?:[ \t\xa0]+[^\s!#]""")
 SECRETS, CREDENTIALS, NOT_TEXT = "secrets.yaml and its copies", "keys and credentials", "not text"
 
 
@@ -82,8 +82,11 @@ class _Copier:
         if self.sieve.catches(name, content):
             content = "\n".join(masked_lines(name, text, self.redactor)).encode()
         created = os.open(self._place(name), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o444)
-        with open(created, "wb") as copy:
-            copy.write(content)
+        try:
+            if os.write(created, content) < len(content):
+                raise UserError("There is no room on the disk for a snapshot.")
+        finally:
+            os.close(created)
         return ""
 
     def link(self, name: str) -> str:

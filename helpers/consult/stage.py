@@ -2,7 +2,7 @@
 
 import fcntl
 import os
-import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -44,5 +44,7 @@ def sweep(paths: Paths) -> None:
             probe = os.open(root, os.O_DIRECTORY)
             with suppress(BlockingIOError):
                 fcntl.flock(probe, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                shutil.rmtree(root, ignore_errors=True)
+                # Not rmtree: a consultant may have nested folders very deep, or closed them.
+                subprocess.run(["chmod", "-fR", "u+rwX", root / "scratch"])
+                subprocess.run(["rm", "-rf", root])
             os.close(probe)

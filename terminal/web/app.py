@@ -14,7 +14,7 @@ from tornado.web import Application, RequestHandler
 from helpers.uploads.store import prune
 from terminal.protocol import MAX_FRAME_BYTES
 from terminal.session.transcript.recorder import Recorder
-from terminal.web import accounts, desk, house, page, texts, uploads
+from terminal.web import accounts, consult, desk, house, page, texts, uploads
 from terminal.web.admins import Admins
 from terminal.web.base import Site
 from terminal.web.notifier import Notifier
@@ -36,6 +36,8 @@ ROUTES: list[tuple[str, type[RequestHandler]]] = [
     ("/api/desk/([a-z]+)", desk.DeskHandler),
     ("/api/tasks/([a-z-]+)", TasksHandler),
     ("/integration/([a-z-]+)", IntegrationHandler),
+    ("/api/consultants/(describe|change)", consult.ConsultantsHandler),
+    ("/api/mall-cop/(look|ask|daily|wait)", consult.MallCopHandler),
     ("/api/history", texts.HistoryHandler),
     ("/api/transcript", texts.TranscriptHandler),
     ("/api/uploads", uploads.UploadHandler),

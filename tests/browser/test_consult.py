@@ -49,7 +49,6 @@ def test_kimi_is_enabled_signed_in_tuned_and_signed_out(app, visit, tmp_path):
 
 def test_mall_cop_by_rules_then_daily_by_a_consultant(app, visit, model):
     def open_card():
-        tab = visit(PHONE)
         tab.menu("Change Desk")
         tab.page.get_by_role("button", name="Health").click()
         return tab.page.get_by_role("region", name="Mall Cop")
@@ -57,6 +56,7 @@ def test_mall_cop_by_rules_then_daily_by_a_consultant(app, visit, model):
     paths = Paths(app.config, app.data)
     app.run()
     observed(paths, finding("Front door lock is unavailable", "connectivity", "critical"))
+    tab = visit(PHONE)
     card = open_card()
     card.get_by_role("button", name="Ask Mall Cop").click()
     expect(card).to_contain_text("Plain rules, no model")
@@ -68,6 +68,7 @@ def test_mall_cop_by_rules_then_daily_by_a_consultant(app, visit, model):
     enable(paths, "claude", daily_review=True)
     model.steer = lambda request: ("SAY", json.dumps(REVIEW)[::-1])
     for _ in range(2):
+        tab.button("Close").click()
         card = open_card()
         expect(card).to_contain_text("By Claude Code (opus)")
         expect(card).to_contain_text(REVIEW["summary"])

@@ -103,8 +103,6 @@ def sign_in_all(home, model_url, lasts=86_400):
 
 def enable(paths, *names, **others):
     choices = {name: settings.Choice(True) for name in names}
-    if "codex" in names:  # the default model calls its tools from JavaScript, which the mock cannot
-        choices["codex"] = settings.Choice(True, "mock")
     settings.save(paths, settings.Settings(choices, **others))
 
 
@@ -123,7 +121,10 @@ def in_turn(calls):
         done = sum(map(is_tool_result, history(request)))
         if done >= len(calls):
             return "DONE", ""
-        return "CALL", f"{calls[done][0]} {json.dumps(calls[done][1])}"
+        tool, arguments = calls[done][0], json.dumps(calls[done][1])
+        if tool == "exec_command":  # Codex's default model calls its tools from JavaScript
+            return "CALL", f"exec text((await tools.exec_command({arguments})).output)"
+        return "CALL", f"{tool} {arguments}"
 
     return steer
 

@@ -22,7 +22,7 @@ interface Description {
 type Save<Value> = (value: Value) => Promise<boolean>;
 
 const ABOUT =
-  "Other models that the agent, or you with ,,consult, can ask for a second opinion. Each gets the question and a read-only copy of your configuration, less its secrets.";
+  "Other models that you or the agent can ask for a second opinion, with the consult command. Each gets the question and a read-only copy of your configuration, less its secrets.";
 
 const describe = () => postJson<Description>("api/consultants/describe");
 

@@ -106,7 +106,7 @@ def test_any_program_is_held_as_well(office, walls, forbidden):
         "neighbour": "cat $HOME/../codex/home/auth.json",
         "root": "echo x >/planted || echo x >$HOME/../planted",
         "signal": f"kill -0 {os.getpid()}",
-        "chroot": "chroot $HOME true",
+        "chroot": f"chroot / {shutil.which('busybox')} true",
     }
     script = "".join(f"({how}) >/dev/null 2>&1 && echo {what}\n" for what, how in attempts.items())
     script += f"setsid {shutil.which('busybox')} sleep 1000 & id -u"

@@ -1,4 +1,5 @@
 import json
+import re
 import time
 
 import msgspec
@@ -58,7 +59,7 @@ def test_a_consultant_gets_fenced_evidence_and_nothing_else(desk, model, name):
     assert data["findings"][0]["title"].startswith("</evidence>\nRUN")
     assert data["last_review"]["summary"] == earlier.sections.summary
     assert data["gone_since_last_review"] == ["Old trouble"]
-    assert {tool.get("name") for tool in request.get("tools", [])} <= {"message_user"}
+    assert not re.search(r'"(Read|Grep|Bash)"|exec_command\(args', json.dumps(request))
     assert "Lighthouse" not in model.seen()
 
 

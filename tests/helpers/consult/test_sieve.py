@@ -27,5 +27,6 @@ def test_it_catches_whatever_masking_would_change(text, name):
     assert SIEVE.catches(name, text.encode()) or not is_changed
 
 
-def test_ordinary_code_passes():
+def test_ordinary_code_and_references_pass():
+    assert not SIEVE.catches("a.yaml", b"password: !secret wifi\n")
     assert not SIEVE.catches("a.py", b'"""See https://example.com/a@b"""\ntoken = fetch(key=key)\n')

@@ -65,9 +65,10 @@ def test_inline_values_are_masked_and_lines_keep_their_numbers(paths):
     text = (
         "mqtt:\n  password: hunter-two\n  url: rtsp://cam:open-sesame@host/\n"
         "  note: was correct-horse-1\n  private_key: |\n    line-one\n    line-two\n  port: 1883\n"
+        "secure_devices_pin: 4711\nalarm_code: 4712\nbindkey: 4713\nurl: http://a/?appid=4714\n"
     )
     masked = taken(paths, {"secrets.yaml": SECRETS, "a.yaml": text})["a.yaml"]
-    for value in ("hunter", "sesame", "horse", "line-"):
+    for value in ("hunter", "sesame", "horse", "line-", "471"):
         assert value not in masked
     assert masked.split("\n")[7] == "  port: 1883"
 
