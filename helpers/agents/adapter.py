@@ -163,3 +163,8 @@ def text_of(content: Any) -> str:
     if isinstance(content, str):
         return content
     return "\n".join(part["text"] for part in content or () if "text" in part)
+
+
+def call_text(tool: str, arguments: Mapping[str, Any]) -> str:
+    """Not as JSON, whose escapes are hard to read and would hide a secret from masking."""
+    return "\n".join([tool, *(f"{name}: {value}" for name, value in arguments.items())])

@@ -14,6 +14,7 @@ from helpers.agents.adapter import (
     Adapter,
     Remark,
     SignIn,
+    call_text,
     hook_reply,
     text_of,
 )
@@ -161,10 +162,7 @@ class Claude(Adapter):
                 yield "you" if role == "user" else self.name, text_of(content)
                 for part in content if isinstance(content, list) else ():
                     if part.get("type") == "tool_use":
-                        yield (
-                            "tool",
-                            f"{part['name']} {json.dumps(part['input'], ensure_ascii=False)}",
-                        )
+                        yield "tool", call_text(part["name"], part["input"])
                     elif part.get("type") == "tool_result":
                         yield "output", text_of(part.get("content"))
 

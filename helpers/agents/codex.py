@@ -13,6 +13,7 @@ from helpers.agents.adapter import (
     Adapter,
     Remark,
     SignIn,
+    call_text,
     text_of,
 )
 from helpers.agents.house_tools import MCP_NAME, MCP_VARIABLES, mcp_command
@@ -151,8 +152,10 @@ class Codex(Adapter):
                 yield "you", text_of(content)
             case {"type": "message", "role": "assistant", "content": content}:
                 yield self.name, text_of(content)
-            case {"type": "function_call" | "custom_tool_call", "name": name} as call:
-                yield "tool", f"{name} {call.get('arguments') or call.get('input')}"
+            case {"type": "function_call", "name": name, "arguments": arguments}:
+                yield "tool", call_text(name, json.loads(arguments))
+            case {"type": "custom_tool_call", "name": name, "input": source}:
+                yield "tool", f"{name}\n{source}"
             case {"type": "function_call_output" | "custom_tool_call_output", "output": output}:
                 yield "output", text_of(output)
 

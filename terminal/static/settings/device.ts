@@ -15,9 +15,8 @@ export function deviceSection(): HTMLElement {
     el(
       "div",
       { class: "row" },
-      el("span", { class: "grow" }, "Font size"),
-      button("A−", () => stepFont(-1), { "aria-label": "Smaller text" }),
-      button("A+", () => stepFont(1), { "aria-label": "Larger text" }),
+      button("Smaller text", () => stepFont(-1)),
+      button("Larger text", () => stepFont(1)),
     ),
     choice("Theme", "theme", { auto: "Automatic", light: "Light", dark: "Dark" }),
     choice("Predictive echo", "prediction", {

@@ -12,9 +12,9 @@ import { tasksSection } from "./tasks";
 /** Each builds one <section>, which may go on to fill itself. */
 const SECTIONS: ((app: App, panel: Panel) => HTMLElement)[] = [
   accountsSection,
-  tasksSection,
-  sshSection,
   deviceSection,
+  sshSection,
+  tasksSection,
   consultantsSection,
   briefingSection,
 ];

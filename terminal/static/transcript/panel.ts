@@ -22,5 +22,6 @@ export async function open(): Promise<void> {
     el("div", { class: "row" }, note, download),
   );
   dialog.style.setProperty("--panel-width", "900px");
+  view.content.style.cssText = "word-break:normal;overflow-wrap:anywhere"; // it is mostly prose
   view.show(text || "The transcript is empty, or turned off in the options.", TYPICAL_COLUMNS);
 }

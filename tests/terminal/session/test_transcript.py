@@ -99,6 +99,10 @@ def test_it_can_be_turned_off(app):
 
 
 def test_each_answer_of_a_real_agent_appears_once(app, agent, model):
+    (app.config / "secrets.yaml").write_text("password: 'with\"a\\\\quote'\n")
+    app.cli("send", "RUN echo 'with\"a\\\\quote'")
+    logged(app, "tool finished")
+    assert "quote" not in app.transcript()
     app.cli("send", "LINES 200")
     logged(app, "answer line 200.")
     app.cli("send", "HOLD")
