@@ -159,6 +159,9 @@ def anthropic_events(verb, argument):
 
 
 class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_error(404)  # Codex asks for a list of models, and retries a 501 for seconds
+
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         endpoint = self.path.split("?")[0].rsplit("/", 1)[-1]

@@ -2,6 +2,7 @@ import json
 import os
 import signal
 
+import psutil
 import pytest
 
 from helpers.consult import settings
@@ -112,3 +113,13 @@ def test_what_else_it_writes_stays_behind_and_its_sign_in_is_not_shown(office, m
     assert office.ask("codex")["answer"] == "[masked-secret]"
     assert '\\"account_id\\": \\"other\\"' in model.seen()
     assert {file: file.read_bytes() for file in office.home.rglob("*") if file.is_file()} == before
+
+
+def test_a_consultant_does_not_outlive_its_warden(office, model):
+    process = office.start("--agent=claude", "HOLD")
+    until(lambda: model.requests)
+    (warden,) = psutil.Process(process.pid).children()
+    (consultant,) = warden.children()
+    warden.kill()
+    assert "It was killed." in process.communicate()[0]
+    until(lambda: not consultant.is_running() or consultant.status() == psutil.STATUS_ZOMBIE)
