@@ -7,7 +7,7 @@ import click
 from helpers.base.paths import Paths
 from helpers.cli import ha_api
 from helpers.cli.common import Command, Group
-from helpers.cli.output import EXIT_CODES, reporting
+from helpers.cli.output import EXIT_CODES, config_option, reporting
 
 
 @click.group(cls=Group, invoke_without_command=True, epilog=EXIT_CODES)
@@ -44,11 +44,7 @@ def tools() -> object:
 
 
 @main.command()
-@click.option(
-    "--config",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="The folder with configuration.yaml.  [default: the agent's]",
-)
+@config_option
 @click.option("--offline", is_flag=True, help="Do not ask Core which entities and actions exist.")
 @reporting
 def audit_config(config: Path | None, offline: bool) -> object:

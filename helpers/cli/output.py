@@ -3,6 +3,7 @@
 import functools
 import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -18,6 +19,11 @@ EXIT_CODES = (
 )
 MAX_INPUT_CHARACTERS = 4 << 20  # all that the Supervisor's websocket proxy would take
 
+config_option = click.option(
+    "--config",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder with configuration.yaml.  [default: the agent's]",
+)
 pattern_option = click.option("--pattern", help="A regular expression, such as 'battery|solar'.")
 domain_option = click.option("--domain", help="Only this domain, such as light.")
 

@@ -8,7 +8,7 @@ import click
 from helpers.base.paths import Paths
 from helpers.cli import modbus
 from helpers.cli.common import Group, json_option
-from helpers.cli.output import reporting
+from helpers.cli.output import config_option, reporting
 from helpers.house.report import Report
 
 MAX_LIST = 16
@@ -76,11 +76,7 @@ def sunspec(target: Any, model: tuple[int, ...]) -> object:
 
 
 @main.command()
-@click.option(
-    "--config",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="The configuration, read when Core is not reached.  [default: the agent's]",
-)
+@config_option
 @click.option("--offline", is_flag=True, help="Read the files even if Core is running.")
 @reporting
 def audit_ha(config: Path | None, offline: bool) -> object:
