@@ -33,8 +33,8 @@ class Tasks:
     def latest(self, task):
         return self.call("get", task_id=task)["exchanges"][-1]
 
-    def ended(self, task):
-        until(lambda: self.latest(task)["finished"], 60, explain=lambda: self.latest(task))
+    def ended(self, task, timeout=60):
+        until(lambda: self.latest(task)["finished"], timeout, explain=lambda: self.latest(task))
         return self.latest(task)
 
     def request(self, task):

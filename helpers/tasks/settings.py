@@ -1,5 +1,6 @@
 """What the Settings panel says about notifications and tasks."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,8 +15,12 @@ from helpers.base.paths import Paths
 class Choice(Struct, forbid_unknown_fields=True):
     """Empty means the agent's own default."""
 
-    model: Annotated[str, Meta(pattern=r"\A(\w[\w.:/@\[\]-]{0,99})?\Z")] = ""
+    model: str = ""
     effort: Annotated[str, Meta(pattern=r"\A[a-z]{0,20}\Z")] = ""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"(\w[\w.:/@\[\]-]{0,99})?", self.model):
+            raise ValueError(f"{self.model[:40]!r} is not a model's id, which has no spaces")
 
 
 class Settings(Struct, forbid_unknown_fields=True):

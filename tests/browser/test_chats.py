@@ -114,6 +114,10 @@ def test_settings_are_saved_and_the_integration_is_installed(tasks, app, visit):
     section.get_by_label("Codex effort").select_option("high")
     tab.until(lambda: load_settings(tasks.paths).agents)
     assert load_settings(tasks.paths).agents["codex"].effort == "high"
+    for model, outcome in (("two words", "is not a model's id"), ("one-word", "Saved.")):
+        section.get_by_label("Codex model").fill(model)
+        tab.press("Enter")
+        expect(section).to_contain_text(outcome)
     tab.button("Install the integration").click()
     expect(section).to_contain_text("Restart Home Assistant")
     assert json.loads((app.config / FOLDER / "manifest.json").read_text())["config_flow"]

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.xdist_group("driven")
 @pytest.fixture
 def screenshot(app, home):
     app.env |= home.supervisor.environment()
-    app.set_options(dashboard_check=True, permission_mode="full", codex_mcp=False, monitor=False)
+    app.set_options(dashboard_check=True, permission_mode="full", claude_mcp=False, monitor=False)
     return lambda *arguments: subprocess.run(
         ["ha-screenshot", *arguments], env=app.env, capture_output=True, text=True
     )
@@ -28,9 +28,8 @@ def visitors(ha):
 
 def test_a_task_finds_a_broken_card_and_its_chat_shows_the_pictures(screenshot, app, ha, model):
     tasks = Tasks(app.run())
-    call = {"cmd": "ha-screenshot test-board/broken --json >found.json", "yield_time_ms": 30_000}
-    call["cmd"] = f"PATH={app.env['PATH']} {call['cmd']}"
-    ended = tasks.ended(tasks.start(f"CALL exec_command {json.dumps(call)}"))
+    task = tasks.start("RUN ha-screenshot test-board/broken --json >found.json", "claude")
+    ended = tasks.ended(task, timeout=90)
     found = json.loads((app.config / "found.json").read_text() or pytest.fail(model.seen()[-900:]))
     broken = "\n".join(found["broken_cards"])
     assert "Custom element doesn't exist: no-such-card" in broken, found
