@@ -16,11 +16,11 @@ from terminal.cli.instance import only_server, tie_to_config
 from terminal.session.hub import Hub
 from terminal.session.launch import choose_agent
 from terminal.session.tmux import Tmux
-from terminal.web.access import Access, TokenAccess
+from terminal.web.access.pairing import Pairing
+from terminal.web.access.tokens import Access, TokenAccess
 from terminal.web.app import Extras, run
 from terminal.web.assets import Assets
 from terminal.web.base import Site
-from terminal.web.pairing import Pairing
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ def _return_freed_memory() -> None:
 
 
 def _admit_by_ingress(paths: Paths, extras: Extras) -> Access:
-    from terminal.web.ingress import GrantHandler, IngressAccess
+    from terminal.web.access.ingress import GrantHandler, IngressAccess
 
     access = IngressAccess(paths)
     extras.routes.append(("/grant", GrantHandler))

@@ -15,12 +15,12 @@ from helpers.uploads.store import prune
 from terminal.protocol import MAX_FRAME_BYTES
 from terminal.session.transcript.recorder import Recorder
 from terminal.web import accounts, consult, desk, house, page, texts, uploads
-from terminal.web.admins import Admins
+from terminal.web.access.admins import Admins
+from terminal.web.access.pairing import KeysHandler, Pairing
 from terminal.web.base import Site
-from terminal.web.notifier import Notifier
-from terminal.web.pairing import KeysHandler, Pairing
 from terminal.web.socket import SocketHandler
-from terminal.web.tasks import IntegrationHandler, TasksHandler
+from terminal.web.tasks.handlers import IntegrationHandler, TasksHandler
+from terminal.web.tasks.notifier import Notifier
 
 log = logging.getLogger(__name__)
 

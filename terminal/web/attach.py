@@ -26,8 +26,8 @@ from helpers.base.paths import own_module
 from helpers.ha.supervisor import addon_slug
 from terminal.session.bridge import Bridge
 from terminal.session.windows import open_view
+from terminal.web.access.pairing import Pairing
 from terminal.web.base import Handler, Site
-from terminal.web.pairing import Pairing
 
 MAX_VIEWERS = 16
 MAX_BODY_BYTES = 1 << 20

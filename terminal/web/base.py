@@ -13,7 +13,7 @@ from tornado.web import HTTPError, RequestHandler
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from terminal.session.hub import Hub
-from terminal.web.access import Access
+from terminal.web.access.tokens import Access
 from terminal.web.assets import Assets
 
 log = logging.getLogger(__name__)

@@ -9,9 +9,9 @@ from http.client import HTTPConnection
 from attach.install import SOCKET
 from helpers.base.paths import Paths
 from terminal.web import attach
+from terminal.web.access.ingress import INGRESS_PEER
 from terminal.web.app import ROUTES
-from terminal.web.ingress import INGRESS_PEER
-from terminal.web.tasks import integration_token
+from terminal.web.tasks.handlers import integration_token
 
 PUBLIC = {"/health", "/assets/([^/]+)"}
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from tornado.web import HTTPError
 
 from helpers.base.paths import Paths
-from terminal.web.access import Signer, same
+from terminal.web.access.tokens import Signer, same
 from terminal.web.base import Handler
 
 if TYPE_CHECKING:
-    from terminal.web.notifier import Notifier
+    from terminal.web.tasks.notifier import Notifier
 
 # It can neither approve nor change a setting, so it can do no more than the permission mode allows.
 FOR_INTEGRATION = {
@@ -28,7 +28,7 @@ class TasksHandler(Handler):
     _wait: asyncio.Task[object] | None = None
 
     async def post(self, name: str) -> None:
-        from terminal.web.task_operations import OPERATIONS  # many runs of the server see no task
+        from terminal.web.tasks.operations import OPERATIONS  # many runs of the server see no task
 
         if name not in OPERATIONS:
             raise HTTPError(404)

@@ -15,7 +15,7 @@ from helpers.ha.errors import RefusedError
 from helpers.tasks import phone
 from helpers.tasks.settings import Settings, load_settings
 from terminal.session import marks
-from terminal.web.admins import Admins
+from terminal.web.access.admins import Admins
 
 log = logging.getLogger(__name__)
 

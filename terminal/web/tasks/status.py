@@ -17,7 +17,7 @@ from terminal.session import marks
 from terminal.session.chats import usual_agent
 from terminal.web import accounts
 from terminal.web.base import Site
-from terminal.web.notifier import Notifier
+from terminal.web.tasks.notifier import Notifier
 
 
 def status(site: Site) -> dict[str, object]:

@@ -13,12 +13,12 @@ from helpers.tasks.records import Exchange, Status, database_file, news_folder
 from terminal.protocol import State
 from terminal.session import gate
 from terminal.session.watch import FolderWatch
+from terminal.web.access.admins import Admins
 from terminal.web.accounts import signing_in
-from terminal.web.admins import Admins
 from terminal.web.base import Site
-from terminal.web.news import News
-from terminal.web.pager import Need, Pager
-from terminal.web.tasks import integration_token
+from terminal.web.tasks.handlers import integration_token
+from terminal.web.tasks.news import News
+from terminal.web.tasks.pager import Need, Pager
 
 log = logging.getLogger(__name__)
 

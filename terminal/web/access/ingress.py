@@ -14,11 +14,11 @@ import msgspec
 from tornado.web import Finish, HTTPError, RequestHandler
 
 from helpers.base.paths import Paths
-from terminal.web.access import Signer, same
-from terminal.web.admins import PROOF_EVENT, Admins
+from terminal.web.access.admins import PROOF_EVENT, Admins
+from terminal.web.access.codes import LogCode
+from terminal.web.access.tokens import Signer, same
 from terminal.web.assets import DIST
 from terminal.web.base import Handler
-from terminal.web.codes import LogCode
 from terminal.web.page import DATA_SLOT, PageHandler
 from terminal.web.socket import SocketHandler
 

@@ -12,8 +12,8 @@ from tornado.web import HTTPError
 from attach.keys import Keys, key_id
 from helpers.base.errors import UserError
 from helpers.base.paths import ATTACH_HELPER, Paths
+from terminal.web.access.codes import LogCode, RateLimit, new_code, same_code
 from terminal.web.base import Handler
-from terminal.web.codes import LogCode, RateLimit, new_code, same_code
 
 log = logging.getLogger(__name__)
 

@@ -15,9 +15,9 @@ from helpers.tasks import integration, phone, queue, views
 from helpers.tasks.settings import Settings, load_settings, save_settings
 from helpers.tasks.store import spread_news
 from terminal.session import chats
-from terminal.web import task_status
-from terminal.web.notifier import Notifier
-from terminal.web.tasks import integration_token
+from terminal.web.tasks import status as task_status
+from terminal.web.tasks.handlers import integration_token
+from terminal.web.tasks.notifier import Notifier
 
 Body = TypeVar("Body")
 OPERATIONS: dict[str, Callable[[Notifier, bytes], Awaitable[object]]] = {}

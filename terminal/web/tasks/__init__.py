@@ -1,0 +1,1 @@
+"""Tasks and notifications, for the page and for the integration."""
