@@ -1,7 +1,6 @@
 """Puts the server together."""
 
 import asyncio
-import ctypes
 import logging
 import socket
 
@@ -15,6 +14,7 @@ from helpers.house.agents_file import install_block
 from terminal.cli.instance import only_server, tie_to_config
 from terminal.session.hub import Hub
 from terminal.session.launch import choose_agent
+from terminal.session.memory import be_frugal
 from terminal.session.tmux import Tmux
 from terminal.web.access.pairing import Pairing
 from terminal.web.access.tokens import Access, TokenAccess
@@ -36,7 +36,7 @@ def start(
     ingress: bool = False,
 ) -> None:
     start_logging()
-    _return_freed_memory()
+    be_frugal()
     with only_server(paths):
         assets, extras, sockets = Assets(), Extras(), _listen(host, port)
         access = _admit_by_ingress(paths, extras) if ingress else TokenAccess(paths)
@@ -56,14 +56,6 @@ def start(
 def start_logging() -> None:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("tornado.general").setLevel(logging.ERROR)  # it quotes malformed requests
-
-
-def _return_freed_memory() -> None:
-    """Left alone, glibc keeps a heap for each thread, as large as the longest history it read."""
-    mmap_threshold, arena_max = -3, -8  # from malloc.h
-    if tune := getattr(ctypes.CDLL(None), "mallopt", None):
-        tune(mmap_threshold, 128 << 10)
-        tune(arena_max, 1)
 
 
 def _admit_by_ingress(paths: Paths, extras: Extras) -> Access:

@@ -103,9 +103,8 @@ class Bridge:
         if self._calm:
             self._calm.cancel()
             self._calm = None
-        if self._pacer.skipping:
-            self._calm = self._loop.call_later(CALM_S, self._pacer.calmed)
         if self._pacer.skipping or self._pacer.backlog:
+            self._calm = self._loop.call_later(CALM_S, self._pacer.calmed)
             self._behind_since = self._behind_since or self._loop.time()
             stalled = self._loop.time() - self._behind_since > STALLED_S
             if stalled or len(self._pacer.backlog) > MAX_BACKLOG_BYTES:

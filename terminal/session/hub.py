@@ -13,6 +13,7 @@ from helpers.base.options import Options
 from terminal.protocol import State
 from terminal.session import marks
 from terminal.session.launch import ensure_session
+from terminal.session.memory import give_back
 from terminal.session.status import read_state
 from terminal.session.tmux import Layout, Tmux
 from terminal.session.watch import FolderWatch
@@ -74,9 +75,11 @@ class Hub:
                     self.state.problem = str(error)
                     self._publish()
                     pause = RETRY_S
-                with suppress(TimeoutError):
+                try:
                     async with asyncio.timeout(pause):
                         await self._stale.wait()
+                except TimeoutError:
+                    give_back()
 
     def look(self) -> Layout:
         """Brings `layout` and `state` up to date, and the session back if it has gone. Blocks."""

@@ -71,7 +71,7 @@ class Pacer:
         self._repaint()
 
     def _flush(self) -> None:
-        room = WINDOW_BYTES + (RESERVE_BYTES if self._final else 0) - self._undrawn
+        room = WINDOW_BYTES + (RESERVE_BYTES if self._final or self._calm else 0) - self._undrawn
         if room > 0 and self.backlog:
             chunk = bytes(self.backlog[:room])
             del self.backlog[:room]

@@ -69,6 +69,13 @@ def test_a_floods_last_screen_waits_for_no_acknowledgement():
     assert rig.sent == b"x" * WINDOW_BYTES + RESUME + SCREEN
 
 
+def test_nor_does_the_end_of_a_burst():
+    rig = Rig()
+    rig.output(b"x" * (WINDOW_BYTES + 5000))
+    rig.pacer.calmed()
+    assert len(rig.sent) == WINDOW_BYTES + 5000
+
+
 def test_a_large_screen_is_painted_once():
     rig = Rig(b"s" * 200_000)
     rig.output(rig.screen)
