@@ -120,7 +120,7 @@ def echo(browser, ours, folder):
         yield "Echo p99 while 48-megapixel photos are processed", echo_p99(app)
     stalled, *others = [Client(app) for _ in range(19)]
     with repeating(*(client.read for client in others)):
-        others[0].deliver("head -c 3M /dev/urandom | base64; clear; >stalled")
+        app.cli("send", "head -c 3M /dev/urandom | base64; clear; >stalled")
         until((app.config / "stalled").exists)
         time.sleep(3)
         yield "Echo p99 with 20 viewers, one of them stalled", echo_p99(app)
@@ -220,15 +220,18 @@ def hooks(browser, ours, folder):
         payload = json.dumps(
             {**call, "hook_event_name": event, "tool_response": "light: on\n" * size * 100}
         )
-        waits = []
-        for _ in range(21):
-            began = time.perf_counter()
-            command = [*own_module("terminal.hook"), "codex"]
-            subprocess.run(
-                command, input=payload, env=app.env, text=True, capture_output=True, check=True
-            )
-            waits.append((time.perf_counter() - began) * 1000)
-        yield f"Hook {event}{f', {size} kB of output' if size else ''}", f"{median(waits):.0f} ms"
+        medians = []
+        for module, *arguments in [("terminal.hook",), ("helpers.guards", "ask", "masked")]:
+            command, waits = [*own_module(module), "codex", *arguments], []
+            for _ in range(21):
+                began = time.perf_counter()
+                subprocess.run(
+                    command, input=payload, env=app.env, text=True, capture_output=True, check=True
+                )
+                waits.append((time.perf_counter() - began) * 1000)
+            medians.append(f"{median(waits):.0f}")
+        output = f", {size} kB of output" if size else ""
+        yield f"{event}{output}: the session's hook, the guard's", f"{', '.join(medians)} ms"
 
 
 PARTS = {part.__name__: part for part in (footprint, echo, features, agents, hooks)}

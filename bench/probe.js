@@ -36,10 +36,12 @@ window.probe = {
   watchTyping(sentence) {
     const waits = [];
     const shows = (typed) => {
-      if (rows().some((row) => row.includes(typed))) return true;
       const { cursorX, cursorY, baseY } = term.buffer.active;
       const left = term.buffer.active.getLine(baseY + cursorY).translateToString(false, 0, cursorX);
-      return !!text("#guess") && (left + text("#guess")).includes(typed);
+      if (text("#guess")) return (left + text("#guess")).includes(typed);
+      return (
+        left.includes(typed) && text(`.xterm-rows > :nth-child(${cursorY + 1})`).includes(typed)
+      );
     };
     let count = 0;
     const listener = ({ key, timeStamp }) => {

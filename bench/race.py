@@ -95,13 +95,13 @@ def faults(visit):
 
 
 TRIALS = {trial.__name__: trial for trial in (loads, typing, interrupting, output, faults)}
-RUNS_OF_FAULTS = 3  # each waits 25 s for ttyd
+SLOW_TRIALS, SLOW_RUNS = (typing, output, faults), 3
 
 
 def race(browser, sides, slow, trials, runs):
     figures = defaultdict(lambda: defaultdict(list))
     for trial in trials:
-        for run in range(min(runs, RUNS_OF_FAULTS) if trial is faults else runs):
+        for run in range(min(runs, SLOW_RUNS) if trial in SLOW_TRIALS else runs):
             for side in sides[:: -1 if run % 2 else 1]:
                 with visiting(browser, side, slow) as visit:
                     for row, took in trial(visit):

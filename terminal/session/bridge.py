@@ -11,7 +11,7 @@ from ptyprocess import PtyProcess
 from terminal.session.pacer import Pacer
 
 READ_BYTES = 64 << 10
-CALM_S = 0.008  # tmux writes every few milliseconds during a flood
+CALM_S = 0.012  # tmux writes every few milliseconds during a flood
 STALLED_S = 2  # a viewer that has drawn nothing for this long is not worth reading for
 MAX_BACKLOG_BYTES = 1 << 20
 REAP_AFTER_S = 1
@@ -102,9 +102,8 @@ class Bridge:
         self._pacer.feed(data)
         if self._calm:
             self._calm.cancel()
-            self._calm = None
+        self._calm = self._loop.call_later(CALM_S, self._pacer.calmed)
         if self._pacer.skipping or self._pacer.backlog:
-            self._calm = self._loop.call_later(CALM_S, self._pacer.calmed)
             self._behind_since = self._behind_since or self._loop.time()
             stalled = self._loop.time() - self._behind_since > STALLED_S
             if stalled or len(self._pacer.backlog) > MAX_BACKLOG_BYTES:

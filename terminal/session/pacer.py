@@ -25,6 +25,8 @@ class Pacer:
         self._send, self._repaint = send, repaint
         self._undrawn = 0
         self._final = False  # the backlog begins with a screen painted after a flood
+        self._allowance = 0  # for a large screen, which looks like a flood at first
+        self._skipped = 0
         self._calm = False
         self._must_send = 0  # a copy to the clipboard is not on the screen, so it cannot be skipped
         self._tail = b""  # enough of the output so far to know a copy that continues
@@ -35,7 +37,9 @@ class Pacer:
         self._tail = COPY_START if start >= 0 and OPEN_COPY.search(joined) else joined[-4:]
         self._calm = False
         if self.skipping:
+            self._skipped += len(data)
             if start < 0:
+                self._catch_up()
                 return
             self._resume()
             data = joined[start:]
@@ -43,11 +47,11 @@ class Pacer:
         if start >= 0:
             self._must_send = len(self.backlog)
         self._flush()
-        # A large screen must not be taken for a flood, or it would be painted over and over.
-        limit = SKIP_BYTES + (self.cells * BYTES_PER_CELL if self._final else 0)
-        if len(self.backlog) > limit and not self._must_send:
+        if len(self.backlog) > SKIP_BYTES + self._allowance and not self._must_send:
             self.backlog.clear()
-            self.skipping = True
+            self.skipping, self._skipped = True, 0
+            grown = min(4 * self._allowance + WINDOW_BYTES, self.cells * BYTES_PER_CELL)
+            self._allowance = grown if self._final else 0
 
     def calmed(self) -> None:
         """No output has come for a moment."""
@@ -56,17 +60,26 @@ class Pacer:
 
     def drawn(self, count: int) -> None:
         self._undrawn = max(0, self._undrawn - count)
-        if not (self.backlog or self._calm) and self._undrawn < WINDOW_BYTES // 2:
-            self._final = False
         self._catch_up()
 
     def _catch_up(self) -> None:
-        if self.skipping and self._undrawn <= (WINDOW_BYTES if self._calm else WINDOW_BYTES // 2):
+        if self.skipping and self._may_resume():
             self._resume()
         self._flush()
+        if self._calm and not (self.skipping or self.backlog):
+            self._final, self._allowance = False, 0
+
+    def _may_resume(self) -> bool:
+        if self._calm:
+            return self._undrawn <= WINDOW_BYTES
+        # Less than this may be our own repaint, and answering it with another would never end.
+        is_flood = self._skipped > self.cells * BYTES_PER_CELL
+        return is_flood and self._undrawn <= WINDOW_BYTES // 2
 
     def _resume(self) -> None:
-        self.skipping, self._final = False, self._calm
+        self.skipping, self._final, self._calm = False, self._calm, False
+        if not self._final:
+            self._allowance = 0
         self.backlog += RESUME
         self._repaint()
 

@@ -1,5 +1,6 @@
 """Typing, drawing and the windows."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.app import RECORDER
@@ -225,13 +226,14 @@ def test_text_comes_back_after_the_gpu_is_lost(app, visit):
     expect(tab.frame.locator(".xterm-rows")).to_contain_text("still-here")
 
 
-def test_after_a_flood_on_a_slow_link_the_screen_is_exact(app, visit, link):
+@pytest.mark.parametrize("slow", [True, False])
+def test_after_a_flood_the_screen_is_exact(app, visit, link, slow):
     cells = (
         f"\x1b[38;2;{n % 251};{n % 241};9;48;2;7;{n % 239};{n % 233}m{n % 10}" for n in range(9000)
     )
     (app.config / "colours").write_text("".join(cells) + "\x1b[0m\n")
     app.run()
-    tab = visit({"viewport": {"width": 1600, "height": 1000}}, via=link)
+    tab = visit({"viewport": {"width": 1600, "height": 1000}}, via=link if slow else None)
     tab.run("base64 /dev/urandom")
     tab.until(lambda: len(tab.screen()) > 1000)
     tab.press("Control+c")

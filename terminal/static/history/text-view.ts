@@ -12,7 +12,6 @@ interface Block {
   element: HTMLElement;
   raw: string;
   text: string;
-  style: Style;
   coloured: boolean;
 }
 
@@ -65,7 +64,6 @@ export class TextView {
     this.cols = cols;
     this.nearby.disconnect();
     const lines = text.replace(/\n$/, "").split("\n");
-    let style: Style = {};
     this.blocks = [];
     // Counted from the end, so that a longer text keeps the same blocks near the bottom.
     for (
@@ -77,8 +75,7 @@ export class TextView {
       const bare = plain(raw);
       const element = el("div", { class: "block" }, bare);
       element.style.containIntrinsicHeight = `auto calc(${countRows(bare, cols)} * var(--cell-height))`;
-      this.blocks.push({ element, raw, text: bare, style, coloured: false });
-      if (raw.length !== bare.length) style = scan(raw, style);
+      this.blocks.push({ element, raw, text: bare, coloured: false });
     }
     fill(this.content, ...this.blocks.map(({ element }) => element));
     this.colour(this.blocks.length - 1);
@@ -99,7 +96,7 @@ export class TextView {
     const links = this.linksIn(index);
     const nodes: Node[] = [];
     let at = 0;
-    scan(block.raw, block.style, (run, style) => {
+    scan(block.raw, this.styleBefore(index), (run, style) => {
       for (const end = at + run.length; at < end; ) {
         while (links[0] && links[0].end <= at) links.shift();
         const inside = links[0] && links[0].start <= at ? links[0] : undefined;
@@ -112,6 +109,14 @@ export class TextView {
     });
     block.element.replaceChildren();
     for (const node of nodes) block.element.append(node);
+  }
+
+  /** tmux carries styles over from line to line. The last block to set any is taken to say all. */
+  private styleBefore(index: number): Style {
+    const last = this.blocks
+      .slice(0, index)
+      .findLast(({ raw, text }) => raw.length !== text.length);
+    return last ? scan(last.raw, {}) : {};
   }
 
   /** Offsets in the block's text. */

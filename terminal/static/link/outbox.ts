@@ -8,6 +8,7 @@ import { ECHO_WAIT_MS, frame, type Hello, MAX_PAYLOAD_BYTES, Opcode } from "./pr
 export const SHORT_GAP_MS = 10_000;
 const PAUSE_MS = 1000;
 const SLOW_LINK_MS = 60;
+const SAMPLES_KEPT = 4;
 const QUOTE_LENGTH = 4000;
 
 interface Entry {
@@ -15,6 +16,7 @@ interface Entry {
   text: string;
   frame: Uint8Array<ArrayBuffer>;
   typedAt: number;
+  alone: boolean;
   /** What the keys were aimed at. */
   target: string;
 }
@@ -31,11 +33,12 @@ export class Outbox {
   private withheld: Withheld | undefined;
   private pending: Entry[] = [];
   private count = 0;
-  private roundTripMs: number;
+  /** The least of them counts, since a busy page or server only ever adds. */
+  private roundTripsMs: number[];
 
   constructor(private readonly link: Link) {
     const [load] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-    this.roundTripMs = load ? load.responseStart - load.requestStart : 0;
+    this.roundTripsMs = [load ? load.responseStart - load.requestStart : 0];
     link.settled.listen((number) => this.settle(number));
     link.greeted.listen((hello) => this.catchUp(hello));
     addEventListener("beforeunload", (event) => {
@@ -44,7 +47,7 @@ export class Outbox {
   }
 
   get slow(): boolean {
-    return this.roundTripMs > SLOW_LINK_MS;
+    return Math.min(...this.roundTripsMs) > SLOW_LINK_MS;
   }
 
   /** Whether a reload would lose nothing. */
@@ -70,7 +73,14 @@ export class Outbox {
     }
     const number = ++this.count;
     const bytes = frame(Opcode[kind], number, payload);
-    this.pending.push({ number, text, frame: bytes, typedAt: Date.now(), target: this.target() });
+    this.pending.push({
+      number,
+      text,
+      frame: bytes,
+      typedAt: Date.now(),
+      alone: !this.pending.length,
+      target: this.target(),
+    });
     this.link.send(bytes);
     return number;
   }
@@ -83,9 +93,10 @@ export class Outbox {
 
   private settle(number: number): void {
     const entry = this.pending.find((each) => each.number === number);
-    if (entry?.text.length === 1) {
-      const sample = Math.min(1000, Date.now() - entry.typedAt - ECHO_WAIT_MS);
-      this.roundTripMs += (sample - this.roundTripMs) / 4;
+    // Keys in a burst queue up behind one another, so only the first is timed.
+    if (entry?.alone && entry.text.length === 1) {
+      const sample = Date.now() - entry.typedAt - ECHO_WAIT_MS;
+      this.roundTripsMs = [...this.roundTripsMs, sample].slice(-SAMPLES_KEPT);
     }
     this.pending = this.pending.filter((each) => each.number > number);
   }

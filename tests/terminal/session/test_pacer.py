@@ -76,8 +76,19 @@ def test_nor_does_the_end_of_a_burst():
     assert len(rig.sent) == WINDOW_BYTES + 5000
 
 
-def test_a_large_screen_is_painted_once():
-    rig = Rig(b"s" * 200_000)
-    rig.output(rig.screen)
-    rig.settle()
-    assert (rig.repaints, rig.sent.endswith(RESUME + rig.screen)) == (1, True)
+@given(st.integers(1, 300_000), st.integers(1, 80))
+def test_a_large_screen_is_soon_painted_whole_whenever_the_viewer_draws(size, reads_per_draw):
+    rig = Rig(b"s" * size)
+    rig.due = True
+    for _ in range(30):
+        if rig.due:
+            rig.due, rig.repaints = False, rig.repaints + 1
+            for count, at in enumerate(range(0, size, 4096), 1):
+                rig.output(rig.screen[at : at + 4096])
+                if count % reads_per_draw == 0:
+                    rig.draw()
+        rig.pacer.calmed()
+        if not rig.due:
+            rig.draw()
+    assert rig.repaints <= 5
+    assert rig.sent.endswith(rig.screen)
