@@ -12,8 +12,6 @@ from terminal.session.pacer import Pacer
 
 READ_BYTES = 64 << 10
 CALM_S = 0.012  # tmux writes every few milliseconds during a flood
-STALLED_S = 2  # a viewer that has drawn nothing for this long is not worth reading for
-MAX_BACKLOG_BYTES = 1 << 20
 REAP_AFTER_S = 1
 
 
@@ -34,7 +32,6 @@ class Bridge:
         self._pacer = Pacer(on_output, self.repaint)
         self._pacer.cells = cols * rows
         self._reading = True
-        self._behind_since: float | None = None
         self._calm: asyncio.TimerHandle | None = None
         self._writable = asyncio.Event()
         self.attached = asyncio.Event()  # once tmux has spoken, the pty is raw
@@ -43,7 +40,6 @@ class Bridge:
         self._loop.add_reader(self._fd, self._read)
 
     def drawn(self, count: int) -> None:
-        self._behind_since = None
         self._pacer.drawn(count)
         if not self._reading and not self.closed:
             self._reading = True
@@ -103,9 +99,6 @@ class Bridge:
         if self._calm:
             self._calm.cancel()
         self._calm = self._loop.call_later(CALM_S, self._pacer.calmed)
-        if self._pacer.skipping or self._pacer.backlog:
-            self._behind_since = self._behind_since or self._loop.time()
-            stalled = self._loop.time() - self._behind_since > STALLED_S
-            if stalled or len(self._pacer.backlog) > MAX_BACKLOG_BYTES:
-                self._reading = False
-                self._loop.remove_reader(self._fd)
+        if self._pacer.stalled:
+            self._reading = False
+            self._loop.remove_reader(self._fd)

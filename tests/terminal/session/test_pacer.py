@@ -19,7 +19,8 @@ class Rig:
             0,
             False,
         )
-        self.pacer = Pacer(self.sent.extend, lambda: setattr(self, "due", True))
+        self.now = 0
+        self.pacer = Pacer(self.sent.extend, lambda: setattr(self, "due", True), lambda: self.now)
         self.pacer.cells = 100 * 50
 
     def output(self, data, piece=4096):
@@ -69,7 +70,20 @@ def test_a_floods_last_screen_waits_for_no_acknowledgement():
     assert rig.sent == b"x" * WINDOW_BYTES + RESUME + SCREEN
 
 
-def test_nor_does_the_end_of_a_burst():
+def test_only_a_viewer_that_owes_an_acknowledgement_counts_as_stalled():
+    rig = Rig()
+    rig.output(b"x" * 100_000)
+    rig.now = 5
+    assert rig.pacer.stalled
+    rig.now = 0
+    rig.draw()
+    rig.now = 5  # a thin flood has gone on since
+    assert not rig.pacer.stalled
+    rig.output(b"x")
+    assert rig.due
+
+
+def test_the_end_of_a_burst_waits_for_no_acknowledgement():
     rig = Rig()
     rig.output(b"x" * (WINDOW_BYTES + 5000))
     rig.pacer.calmed()
