@@ -172,7 +172,8 @@ def test_the_keyboard_neither_hides_the_bar_nor_resizes_the_pty(app, new_page):
             bar = tab.frame.locator("#bar").bounding_box()
             prompt = tab.frame.locator(".xterm-rows").get_by_text("prompt").bounding_box()
             return (
-                height - 1 <= bar["y"] + bar["height"] <= height
+                prompt  # None while its row is being redrawn
+                and height - 1 <= bar["y"] + bar["height"] <= height
                 and 40 < prompt["y"] < bar["y"] - 10
             )
 
