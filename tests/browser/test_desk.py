@@ -65,9 +65,9 @@ def test_an_agent_breaks_an_automation_is_told_and_one_tap_mends_it(
     desk = open_desk(tab)
     expect(desk).to_contain_text("The check failed")
     # Core writes files of its own meanwhile, and those get entries too.
-    expect(desk.locator(".turn").filter(has_text="sed -i")).to_have_count(1)
-    expect(desk.locator(".turn")).to_contain_text("sed -i")
-    expect(desk.locator("ins")).to_contain_text("trigger: evnt")
+    turn = desk.locator(".turn").filter(has_text="sed -i")
+    turn.evaluate("turn => turn.open = true")
+    expect(turn.locator("ins")).to_contain_text("trigger: evnt")
     tab.button("Undo and reload").tap()
     expect(desk).to_contain_text("Undone and reloaded")
     expect(desk).to_contain_text("The check passed")
