@@ -17,12 +17,13 @@ from helpers.base.errors import UserError
 from terminal.session import marks
 from terminal.session.leftover import LEFTOVER_S
 from terminal.session.prefix import PREFIX
-from terminal.session.status import composer, read_agent
+from terminal.session.status import composer, first_seen, read_agent
 from terminal.session.tmux import Pane, Tmux
 from terminal.session.windows import require_pane
 
 RECEIPTS_KEPT = 200
 DIALOG_DELAY_S = 1.0  # from a tool's hook until its dialog, if it has one, is surely signalled
+DEAF_S = 0.5  # Claude Code ignores keys for a dialog's first 150 ms
 DIGEST_S = 4  # for a TUI to show that it has taken in a paste or an Enter
 TURN_START_S = 2
 START_S = 10
@@ -69,6 +70,7 @@ def paste(tmux: Tmux, target: str, text: str) -> None:
 
 
 def answer(tmux: Tmux, dialog: str, *, approve: bool) -> None:
+    time.sleep(max(0, first_seen(dialog) + DEAF_S - time.monotonic()))
     with marks.gate_lock(tmux.paths):
         pane = require_pane(tmux, "agent")
         showing = read_agent(tmux, pane).dialog

@@ -5,6 +5,7 @@ import platform
 import signal
 import time
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from helpers.agents.adapter import Adapter
@@ -72,7 +73,14 @@ def _dialog(tmux: Tmux, pane: Pane, adapter: Adapter) -> Dialog | None:
     # The same question asked again is another dialog; the same one wrapped anew is not.
     asked = marks.time_of(tmux.paths, "tool-called")
     identity = f"{pane.launch}{asked}{''.join(text.split())}"
-    return Dialog(hashlib.sha256(identity.encode()).hexdigest()[:16], text)
+    dialog = Dialog(hashlib.sha256(identity.encode()).hexdigest()[:16], text)
+    first_seen(dialog.id)
+    return dialog
+
+
+@lru_cache(maxsize=16)
+def first_seen(dialog: str) -> float:
+    return time.monotonic()
 
 
 def _window(tmux: Tmux, pane: Pane) -> Window:

@@ -11,8 +11,6 @@ from playwright.sync_api import expect
 from tests.browser.tab import PHONE, Tab
 from tests.fakes.issuer import REFRESH_TOKEN, USER_CODE, Issuer, tokens
 
-pytestmark = pytest.mark.xdist_group("port-1455")
-
 
 @pytest.fixture
 def issuer(container, tmp_path):

@@ -66,6 +66,14 @@ def test_nothing_sent_can_approve_a_dialog(app, agent, model):
     assert not (app.config / "approved").exists()
 
 
+def test_an_answer_counts_however_soon_it_comes(app, agent, model):
+    client = Client(app)
+    client.deliver(asking_prompt(agent, "touch approved"))
+    dialog = until(lambda: app.agent()["dialog"], explain=app.screen)
+    client.send(type="answer", dialog=dialog["id"], approve=True)
+    until((app.config / "approved").exists, explain=app.screen)
+
+
 def test_a_menu_holds_a_message(app, agent, model):
     client = Client(app)
     client.deliver("/model")
