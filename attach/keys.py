@@ -9,6 +9,7 @@ import msgspec
 from helpers.base.errors import UserError
 from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
+from helpers.base.stored import read_replaceable
 
 MAX_KEYS = 50
 
@@ -31,10 +32,7 @@ def key_id(secret: str) -> str:
 class Keys:
     def __init__(self, paths: Paths) -> None:
         self._file = paths.data / "attach-keys.json"
-        try:
-            self.all = msgspec.json.decode(self._file.read_bytes(), type=Stored).keys
-        except (FileNotFoundError, msgspec.DecodeError):  # damaged keys open nothing; pair again
-            self.all = []
+        self.all = (read_replaceable(self._file, Stored) or Stored()).keys  # or pair again
 
     def __contains__(self, identifier: str) -> bool:
         return any(key.id == identifier for key in self.all)

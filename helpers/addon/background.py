@@ -8,8 +8,8 @@ from functools import partial
 
 from helpers.addon import packages
 from helpers.agents.install import bring_back
-from helpers.agents.permissions import options_or_defaults
 from helpers.agents.registry import CLIS
+from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
 from helpers.base.files import locked
 from helpers.base.paths import STARTUP_SCRIPT, Paths

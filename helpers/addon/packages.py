@@ -13,6 +13,7 @@ from helpers.base.errors import UserError
 from helpers.base.files import locked, write_atomic
 from helpers.base.options import AptPackage, PipPackage
 from helpers.base.paths import Paths
+from helpers.base.stored import read_record
 
 Manager = Literal["apt", "pip"]
 NAME_TYPES = {"apt": AptPackage, "pip": PipPackage}
@@ -25,12 +26,7 @@ class Kept(msgspec.Struct):
 
 
 def kept(paths: Paths) -> Kept:
-    try:
-        return msgspec.json.decode(_list_file(paths).read_text("utf-8-sig"), type=Kept)
-    except FileNotFoundError:
-        return Kept()
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise UserError(f"{_list_file(paths)} is not valid: {error}") from error
+    return read_record(_list_file(paths), Kept) or Kept()
 
 
 def keep(paths: Paths, manager: Manager, names: Sequence[str]) -> None:

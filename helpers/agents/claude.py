@@ -103,7 +103,7 @@ class Claude(Adapter):
         project = state.setdefault("projects", {}).setdefault(str(paths.config), {})
         project["hasTrustDialogAccepted"] = True
         tokens = (*self.key_variables, "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
-        if (self.home() / self.credentials_file).exists() or any(map(os.environ.get, tokens)):
+        if self.credentials().exists() or any(map(os.environ.get, tokens)):
             state["hasCompletedOnboarding"] = True
         elif signed_out:  # not at each start: a cloud provider's account leaves no trace here
             state["hasCompletedOnboarding"] = False

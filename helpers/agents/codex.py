@@ -17,13 +17,8 @@ from helpers.agents.adapter import (
     text_of,
 )
 from helpers.agents.house_tools import MCP_NAME, MCP_VARIABLES, mcp_command
-from helpers.agents.permissions import (
-    GUARD_EVENTS,
-    ToolCall,
-    guard_command,
-    in_our_image,
-    options_or_defaults,
-)
+from helpers.agents.permissions import GUARD_EVENTS, ToolCall, guard_command, in_our_image
+from helpers.base.current_options import options_or_defaults
 from helpers.base.paths import Paths
 
 PATCHED_FILE = re.compile(r"^\s*\*\*\* (?:\w+ File|Move to):\s*(.*?)\s*$", re.M)

@@ -1,6 +1,6 @@
 """What an agent needs to start our MCP server."""
 
-from helpers.agents.permissions import options_or_defaults
+from helpers.base.current_options import options_or_defaults
 from helpers.base.paths import Paths, own_module
 
 MCP_NAME = "agent-terminal"

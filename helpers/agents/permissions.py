@@ -2,14 +2,10 @@
 
 import os
 import shlex
-from contextlib import suppress
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from helpers.base.errors import UserError
+from helpers.base.current_options import options_or_defaults
 from helpers.base.paths import Paths, own_module
-
-if TYPE_CHECKING:
-    from helpers.base.options import Options
 
 GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse")
 IMAGE_VARIABLE = "AGENT_TERMINAL_IMAGE"  # set by our Dockerfile
@@ -26,14 +22,6 @@ class ToolCall(NamedTuple):
 def in_our_image() -> bool:
     """Only there are /etc and the home folder ours to write to."""
     return bool(os.environ.get(IMAGE_VARIABLE))
-
-
-def options_or_defaults(paths: Paths) -> "Options":
-    from helpers.base.options import Options, load_options  # hooks import this, and must be quick
-
-    with suppress(UserError):  # broken options mean the defaults, and the page says so
-        return load_options(paths)
-    return Options()
 
 
 def guard_command(paths: Paths, agent: str) -> str:

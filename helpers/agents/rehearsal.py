@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from helpers.agents.adapter import Adapter
-from helpers.agents.permissions import options_or_defaults
+from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.base.redaction import MASK

@@ -1,7 +1,13 @@
-"""The one kind of error that is shown to people as it is."""
+"""The errors that are shown to people as they are."""
 
 
 class UserError(Exception):
     """Something the user can understand and act on. The message names the cause, in one line."""
 
     exit_code = 1
+
+
+class UnreachableError(UserError):
+    """No answer: not configured, down, or too slow."""
+
+    exit_code = 3

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from helpers.base.errors import UserError
 from helpers.base.paths import Paths
+from helpers.base.stored import read_record
 
 # No leading dash and no space, so a name cannot be taken for an installer's flag.
 AptPackage = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9][a-z0-9+.-]*[a-z0-9+]\Z")]
@@ -48,10 +48,4 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def load_options(paths: Paths) -> Options:
-    path = paths.data / "options.json"
-    try:
-        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Options)
-    except FileNotFoundError:
-        return Options()
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise UserError(f"{path} is not valid: {error}") from error
+    return read_record(paths.data / "options.json", Options) or Options()

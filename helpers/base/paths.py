@@ -8,6 +8,8 @@ CONFIG_DIR_VARIABLE = "AGENT_TERMINAL_CONFIG_DIR"
 DATA_DIR_VARIABLE = "AGENT_TERMINAL_DATA_DIR"
 SESSION_CONFIG_LINK = "run/config"  # in the data folder, for as long as there is a session
 # In the config folder:
+MAIN_FILE = "configuration.yaml"
+STORAGE = ".storage/"
 ATTACH_HELPER = "agent-terminal-attach"
 STARTUP_SCRIPT = "agent-terminal-startup.sh"
 
@@ -35,6 +37,13 @@ class Paths:
     def environment(self) -> dict[str, str]:
         """What makes a child process find the same folders."""
         return {CONFIG_DIR_VARIABLE: str(self.config), DATA_DIR_VARIABLE: str(self.data)}
+
+    def child_environment(self) -> dict[str, str]:
+        return {**os.environ, **self.environment()}
+
+    def has_configuration(self) -> bool:
+        """The server may be started in any folder."""
+        return (self.config / MAIN_FILE).exists()
 
 
 def own_module(name: str) -> list[str]:

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path, PurePath
 
 from helpers.base.files import write_atomic
-from helpers.base.paths import Paths
+from helpers.base.paths import MAIN_FILE, Paths
 
 Secret = tuple[str, str]  # its name, its value
 
@@ -54,7 +54,7 @@ def find_secrets(paths: Paths) -> list[Secret]:
 
 
 def _source_files(config: Path) -> Iterator[Path]:
-    most = None if (config / "configuration.yaml").exists() else MAX_FOLDERS_ELSEWHERE
+    most = None if (config / MAIN_FILE).exists() else MAX_FOLDERS_ELSEWHERE
     for folder, folders, names in islice(os.walk(config), most):
         folders[:] = [name for name in folders if name[0] != "." and name not in SKIPPED_FOLDERS]
         if folder.count("/") > MAX_DEPTH:

@@ -5,14 +5,13 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from helpers.base.errors import UserError
+from helpers.base.errors import UnreachableError, UserError
 from helpers.base.paths import Paths
 from helpers.changes.check import check
 from helpers.changes.history import open_history
 from helpers.changes.needs import integrations
 from helpers.changes.verdict import Memory, recall, remember
 from helpers.ha.core import Core
-from helpers.ha.errors import UnreachableError
 from helpers.ha.supervisor import has_supervisor
 from helpers.house.action_log import logged
 from helpers.house.supervised import supervisor_request
@@ -52,7 +51,7 @@ def reload(paths: Paths, *, backup_first: bool = False) -> list[str]:
         offered = _offer(memory, core.action_names())
         for action in offered.reloads:
             with logged(paths, "change-desk", "change", action):
-                core.post(f"/api/services/{action.replace('.', '/')}", slow=True)
+                core.call(action, slow=True)
     _mark_applied(paths, set(offered.reloads), digest)
     return offered.reloads
 
@@ -71,7 +70,7 @@ def restart(paths: Paths, *, backup_first: bool = False) -> None:
         with logged(paths, "change-desk", "dangerous", "restart"), Core.from_environment() as core:
             core.config()
             with suppress(UnreachableError):  # it may be gone before it has answered
-                core.post("/api/services/homeassistant/restart", slow=True)
+                core.call("homeassistant.restart", slow=True)
     _mark_applied(paths, None, verdict.digest)
 
 
@@ -83,7 +82,7 @@ def _back_up(paths: Paths) -> None:
         supervisor_request(paths, "POST", "/backups/new/partial", body)
     else:
         with logged(paths, "change-desk", "change", "backup"), Core.from_environment() as core:
-            core.post(f"/api/services/{BACKUP_ACTION.replace('.', '/')}", slow=True)
+            core.call(BACKUP_ACTION, slow=True)
 
 
 def dismiss(paths: Paths) -> None:

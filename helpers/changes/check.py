@@ -6,27 +6,27 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from helpers.base.errors import UserError
+from helpers.base.errors import UnreachableError, UserError
+from helpers.base.inline_secrets import one_line
 from helpers.base.paths import Paths
 from helpers.base.redaction import Redactor
 from helpers.changes import needs
 from helpers.changes.checkpoints import prepare
 from helpers.changes.history import Entry, open_history
 from helpers.changes.inspection import (
-    CANNOT_LOAD,
     Configuration,
     Validated,
     cores_problems,
     supervisors_problems,
 )
 from helpers.changes.judging import Judged, gist, judge, key_of, may_stem_from
-from helpers.changes.masking import one_line, redactor_for
+from helpers.changes.masking import redactor_for
 from helpers.changes.mirror import build_mirror
 from helpers.changes.present import Present
 from helpers.changes.verdict import Issue, Memory, Verdict, digest_of, recall, remember
 from helpers.changes.versions import Change, shown
 from helpers.ha.core import Core
-from helpers.ha.errors import RefusedError, UnreachableError
+from helpers.ha.errors import RefusedError
 from helpers.ha.supervisor import has_supervisor
 from helpers.ha.yaml_values import Problem
 
@@ -75,9 +75,7 @@ def check(paths: Paths, wanted: int | None = None) -> Verdict:
         last_checked = Configuration(Path(mirrors, "check")) if subject.unchecked else before
         if not before.main.exists() and not now.main.exists():
             raise UserError(f"{paths.config} has no configuration.yaml, so there is no check.")
-        evidence = _gather(
-            last_checked, before, now
-        )  # with the history free, since Core may be slow
+        evidence = _gather(last_checked, before, now)  # Core may be slow: the history is free
         origin = last_checked.digests
     with open_history(paths) as history:
         memory = recall(history)
@@ -112,8 +110,7 @@ def _gather(last_checked: Configuration, before: Configuration, now: Configurati
     with ExitStack() as stack:
         try:
             core = stack.enter_context(Core.from_environment())
-            if core.config()["state"] != "RUNNING":
-                raise UnreachableError("Home Assistant is still starting.")
+            core.require_running()
             found = {state: state.problems(core, validated) for state in states}
             by_core, unchecked = cores_problems(core), ""
         except (UnreachableError, RefusedError) as error:
@@ -125,7 +122,7 @@ def _gather(last_checked: Configuration, before: Configuration, now: Configurati
             by_core = supervisors_problems()
         except UserError as error:
             unchecked += f" {error}"
-    if any(problem.kind in CANNOT_LOAD for problem in problems):  # said already, with the line
+    if any(problem.stops_loading for problem in problems):  # said already, with the line
         by_core = [p for p in by_core if not p.message.startswith(("Error loading", "File "))]
     known = {(problem.file, problem.line, gist(problem)) for problem in problems}
     problems += [p for p in now.orphaned_since(before) if (p.file, p.line, gist(p)) not in known]

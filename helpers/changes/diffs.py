@@ -6,12 +6,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from helpers.base.paths import Paths
+from helpers.base.inline_secrets import one_line
+from helpers.base.paths import STORAGE, Paths
 from helpers.base.redaction import Redactor
 from helpers.changes.compare import compare
 from helpers.changes.history import Entry, Kind, open_history
-from helpers.changes.masking import one_line, redactor_for
-from helpers.changes.present import STORAGE, Present, is_routine
+from helpers.changes.masking import redactor_for
+from helpers.changes.present import Present, is_routine
 from helpers.changes.undo_plan import Plan
 from helpers.changes.versions import Change, Version
 

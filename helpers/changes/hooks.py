@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from helpers.base.paths import Paths
+from helpers.base.paths import MAIN_FILE, Paths
 from helpers.changes.checkpoints import begin_turn, end_turn, resume_turn, take_over_cut_off_turns
 from helpers.changes.coverage import TooLargeError
 from helpers.changes.needs import matters_to_core
@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from helpers.changes.verdict import Verdict
 
 Event = dict[str, Any]
-MAIN_FILE = "configuration.yaml"
 MAX_TOLD = 15
 
 
@@ -37,7 +36,7 @@ def after_turn(paths: Paths, agent: str, event: Event) -> Event | None:
     turns = [*take_over_cut_off_turns(paths, turn.session), (turn, changes)]
     first = next((one for one, made in turns if any(matters_to_core(c.path) for c in made)), None)
     had_main_file = any(change.path == MAIN_FILE for change in changes)
-    if not (first or turn.told) or not (had_main_file or (paths.config / MAIN_FILE).exists()):
+    if not (first or turn.told) or not (had_main_file or paths.has_configuration()):
         return None
     from helpers.changes.check import check  # most turns are spared its imports
 

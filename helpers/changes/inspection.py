@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from helpers.base.paths import MAIN_FILE
 from helpers.changes import needs
 from helpers.ha.core import Core
 from helpers.ha.errors import RefusedError
@@ -19,7 +20,6 @@ from helpers.house.references import references
 from helpers.house.sections import keyed, listed, mapping, sections
 from helpers.house.validation import schema_errors
 
-CANNOT_LOAD = {"syntax", "unreadable", "missing-include", "missing-secret", "include-loop"}
 # Core joins its messages with newlines, and they have newlines of their own.
 CORE_MESSAGE_START = re.compile(
     r"\n(?=Invalid config|(?:Integration|Component|Platform|Unknown|Unexpected) error"
@@ -39,10 +39,9 @@ Validated = dict[str, list[str]]  # the errors of each item, by fingerprint
 class Configuration:
     def __init__(self, folder: Path) -> None:
         self.loader = Loader(folder)
-        self.main = self.loader.config / "configuration.yaml"
+        self.main = self.loader.config / MAIN_FILE
         self.root = self.loader.load(self.main)
-        errors = {problem.kind for problem in self.loader.problems if problem.severity == "error"}
-        self.loads = not errors & CANNOT_LOAD
+        self.loads = not any(problem.stops_loading for problem in self.loader.problems)
 
     @cached_property
     def digests(self) -> dict[str, str] | None:
@@ -130,7 +129,7 @@ def cores_problems(core: Core) -> list[Problem]:
 def supervisors_problems() -> list[Problem]:
     """The same check in a process of its own: slow, but it works while Core is down."""
     log = Supervisor.from_environment().check_core()
-    return [_from_core(re.sub(r"\x1b\[[0-9;]*m", "", log))] if log else []
+    return [_from_core(log)] if log else []
 
 
 def _from_core(message: str) -> Problem:

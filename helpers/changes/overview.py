@@ -48,7 +48,7 @@ def overview(paths: Paths, limit: int) -> Overview:
             len(worth_listing(present.changes_since(since))),
             sum(S_ISREG(stat.st_mode) for stat in found.values()),
             _left_out(present),
-            can_check=(paths.config / "configuration.yaml").exists() or bool(verdict),
+            can_check=paths.has_configuration() or bool(verdict),
             verdict=verdict,
             is_stale=not verdict or bool(is_outdated) or verdict.digest != digest_of(present),
         )

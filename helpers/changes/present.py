@@ -3,12 +3,12 @@
 from functools import cached_property
 
 from helpers.base.errors import UserError
+from helpers.base.paths import STORAGE
 from helpers.changes.history import Entry, History
 from helpers.changes.survey import Survey, survey
 from helpers.changes.versions import Change, Version, net, read_version
 
 PENDING = 0  # the id of the changes since the latest checkpoint
-STORAGE = ".storage/"
 
 
 class NothingChangedError(UserError):

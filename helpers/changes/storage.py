@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from helpers.base.errors import UserError
-from helpers.base.paths import Paths
-from helpers.changes.present import STORAGE
+from helpers.base.paths import STORAGE, Paths
 from helpers.changes.versions import Change
 from helpers.ha.core import Core
 

@@ -4,16 +4,13 @@ import os
 import re
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from helpers.base.errors import UserError
-from helpers.base.paths import Paths
+from helpers.base.current_options import options_or_defaults
+from helpers.base.paths import MAIN_FILE, Paths
 from helpers.changes.coverage import HOME_LIMITS, OTHER_LIMITS, Scan, lineage, scan
 from helpers.changes.history import History
 from helpers.changes.versions import Change, Version, read_version, same
-
-if TYPE_CHECKING:
-    from helpers.base.options import Options
 
 # A file written this recently could be written again with no change to its times.
 COARSEST_CLOCK_NS = 2_000_000_000
@@ -27,17 +24,7 @@ class Survey(NamedTuple):
 
 
 def is_home(paths: Paths) -> bool:
-    return any((paths.config / name).exists() for name in ("configuration.yaml", ".HA_VERSION"))
-
-
-def options_or_defaults(paths: Paths) -> "Options":
-    """A slip in the options must not cost a checkpoint. The server reports it."""
-    from helpers.base.options import Options, load_options
-
-    try:
-        return load_options(paths)
-    except UserError:
-        return Options()
+    return any((paths.config / name).exists() for name in (MAIN_FILE, ".HA_VERSION"))
 
 
 def survey(history: History, keep: Callable[[bytes], None] | None = None) -> Survey:

@@ -5,10 +5,10 @@ import sys
 import time
 from pathlib import Path
 
+from helpers.base.current_options import options_or_defaults
 from helpers.base.files import locked
 from helpers.base.paths import Paths
 from helpers.changes.history import History, folder_of, open_history
-from helpers.changes.survey import options_or_defaults
 from helpers.changes.versions import shown
 
 MAX_ENTRIES = 1_000

@@ -1,14 +1,11 @@
-"""What Settings and Mall Cop ask of the consultants, one operation to a process, as in `desk`."""
-
-import sys
-from collections.abc import Callable
+"""What Settings and Mall Cop ask of the consultants."""
 
 import msgspec
 
 from helpers.agents.consultants import CONSULTANTS
-from helpers.base.errors import UserError
 from helpers.base.files import locked
 from helpers.base.paths import Paths
+from helpers.cli.operation import run_operation
 from helpers.consult import mall_cop, settings
 
 
@@ -20,7 +17,7 @@ class Change(msgspec.Struct, forbid_unknown_fields=True):
     review: dict[str, object] = {}
 
 
-def describe(paths: Paths, _: bytes = b"") -> object:
+def describe(paths: Paths, _: Change) -> object:
     chosen = settings.load(paths)
     consultants = [
         {
@@ -37,37 +34,26 @@ def describe(paths: Paths, _: bytes = b"") -> object:
     return {"consultants": consultants, "review": review}
 
 
-def change(paths: Paths, arguments: bytes) -> object:
-    wish = msgspec.json.decode(arguments, type=Change)
+def change(paths: Paths, wish: Change) -> object:
     with locked(settings.folder_of(paths) / "settings.lock"):
         fields = msgspec.to_builtins(settings.load(paths))
         if wish.name:
             fields["consultants"].setdefault(wish.name, {}).update(wish.choice)
         settings.save(paths, msgspec.convert(fields | wish.review, settings.Settings))
-    return describe(paths)
+    return describe(paths, wish)
 
 
-def last(paths: Paths, _: bytes) -> object:
+def last(paths: Paths, _: Change) -> object:
     return {"review": mall_cop.remembered(paths).review, "due": mall_cop.is_due(paths)}
 
 
-OPERATIONS: dict[str, Callable[[Paths, bytes], object]] = {
-    "describe": describe,
-    "change": change,
-    "last": last,
-    "ask": lambda paths, _: mall_cop.review(paths),
-    "daily": lambda paths, _: mall_cop.review(paths, only_if_due=True),
-}
+def ask(paths: Paths, _: Change) -> None:
+    mall_cop.review(paths)
 
 
-def main(name: str) -> str | None:
-    try:
-        result = OPERATIONS[name](Paths.find(), sys.stdin.buffer.read())
-    except (UserError, OSError, msgspec.DecodeError) as error:
-        return str(error)
-    sys.stdout.buffer.write(msgspec.json.encode(result))
-    return None
+def daily(paths: Paths, _: Change) -> None:
+    mall_cop.review(paths, only_if_due=True)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]))
+    run_operation([describe, change, last, ask, daily], Change)

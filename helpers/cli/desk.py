@@ -1,10 +1,5 @@
-"""The panel's operations, one to a process, so that none can slow or swell the server.
+"""Change Desk's operations. `terminal/static/desk/types.ts` is the twin of their results."""
 
-`python -m helpers.cli.desk OPERATION` reads JSON arguments, and prints JSON or exits with an error.
-`terminal/static/desk/types.ts` is the twin of the results.
-"""
-
-import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -17,6 +12,7 @@ from msgspec import Meta, Struct
 
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
+from helpers.cli.operation import run_operation
 
 if TYPE_CHECKING:
     from helpers.changes.undo import Request
@@ -178,20 +174,5 @@ OPERATIONS: list[Callable[[Paths, Arguments], object]] = [
 ]
 
 
-def main(name: str) -> str | None:
-    paths = Paths.find()
-    try:
-        operation = next((one for one in OPERATIONS if one.__name__ == name), None)
-        if not operation:
-            raise UserError(f"Change Desk has no operation {name!r}.")
-        result = operation(paths, msgspec.json.decode(sys.stdin.buffer.read(), type=Arguments))
-    except (UserError, OSError, msgspec.DecodeError) as error:
-        from helpers.base.redaction import Redactor
-
-        return Redactor.for_home(paths).mask(str(error))
-    sys.stdout.buffer.write(msgspec.json.encode(result))
-    return None
-
-
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]))
+    run_operation(OPERATIONS, Arguments)

@@ -5,13 +5,13 @@ import sys
 import click
 
 from helpers.base.paths import Paths
-from helpers.cli.common import echo_json
+from helpers.cli.common import echo_json, json_option
 
 COLOURS = {"ok": "green", "warn": "yellow", "fail": "red"}
 
 
 @click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 def doctor(as_json: bool) -> None:
     """Check the machine, the agents and their protection. Exits with 1 on a failure."""
     from helpers.doctor.checks import examine

@@ -6,12 +6,12 @@ import click
 
 from helpers.base.paths import Paths
 from helpers.cli import ha_api
-from helpers.cli.common import Command, Group
+from helpers.cli.common import Command, Group, json_option
 from helpers.cli.output import EXIT_CODES, config_option, reporting
 
 
 @click.group(cls=Group, invoke_without_command=True, epilog=EXIT_CODES)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 @click.pass_context
 def main(context: click.Context, as_json: bool) -> None:
     """Get your bearings in this Home Assistant. It changes nothing."""

@@ -11,6 +11,7 @@ import click
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.base.redaction import MASK, Redactor
+from helpers.cli.common import json_option
 from helpers.house.report import DEFAULT_LIMIT, Report, masking_errors, present
 
 EXIT_CODES = (
@@ -31,7 +32,7 @@ domain_option = click.option("--domain", help="Only this domain, such as light."
 def reporting(command: Callable[..., Any]) -> Callable[..., None]:
     """Adds --json and --limit, and prints what the command returns, masked and bounded."""
 
-    @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+    @json_option
     @click.option(
         "--limit",
         type=click.IntRange(0),

@@ -1,6 +1,5 @@
 """Puts one question to several consultants at once."""
 
-import os
 import selectors
 import subprocess
 from collections.abc import Generator, Iterator, Sequence
@@ -11,9 +10,9 @@ import msgspec
 from helpers.agents.consultant import Manner
 from helpers.agents.consultants import CONSULTANTS
 from helpers.base.errors import UserError
+from helpers.base.inline_secrets import mask
 from helpers.base.paths import Paths, own_module
 from helpers.base.redaction import MASK, Redactor
-from helpers.changes.masking import mask
 from helpers.consult import kit, settings
 from helpers.consult.snapshot import take_snapshot
 from helpers.consult.stage import new_stage
@@ -81,7 +80,7 @@ def replies(
 def _start_warden(paths: Paths, errand: Errand) -> subprocess.Popen[bytes]:
     warden = subprocess.Popen(
         own_module("helpers.consult.warden"),
-        env={**os.environ, **paths.environment()},
+        env=paths.child_environment(),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         pass_fds=[errand.hold],

@@ -1,7 +1,6 @@
 """Mall Cop: a short review of the monitor's findings, kept in `consult/review.json`."""
 
 import time
-from contextlib import suppress
 from typing import Literal
 
 import msgspec
@@ -10,6 +9,8 @@ from msgspec import Struct
 from helpers.base.errors import UserError
 from helpers.base.files import locked, write_atomic
 from helpers.base.paths import Paths
+from helpers.base.stored import read_replaceable
+from helpers.base.text import single_line
 from helpers.consult import evidence, settings
 from helpers.consult.evidence import MAX_POINTS, Sections, Seen
 from helpers.monitor.findings import Observation, latest
@@ -49,10 +50,7 @@ class Memory(Struct):
 
 
 def remembered(paths: Paths) -> Memory:
-    with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
-        file = settings.folder_of(paths) / "review.json"
-        return msgspec.json.decode(file.read_bytes(), type=Memory)
-    return Memory()
+    return read_replaceable(settings.folder_of(paths) / "review.json", Memory) or Memory()
 
 
 def is_due(paths: Paths) -> bool:
@@ -88,8 +86,8 @@ def parse_sections(answer: str) -> Sections:
     summary, *lists = msgspec.structs.astuple(found)
     if not summary.strip():
         raise msgspec.DecodeError("The summary is empty")
-    points = ([_cut(point, MAX_POINT) for point in each[:MAX_POINTS]] for each in lists)
-    return Sections(_cut(summary, MAX_SUMMARY), *points)
+    points = ([single_line(point, MAX_POINT) for point in each[:MAX_POINTS]] for each in lists)
+    return Sections(single_line(summary, MAX_SUMMARY), *points)
 
 
 def _by_consultant(paths: Paths, observation: Observation, memory: Memory) -> Review:
@@ -110,11 +108,6 @@ def _by_consultant(paths: Paths, observation: Observation, memory: Memory) -> Re
     except (msgspec.DecodeError, RecursionError) as error:
         raise UserError(f"{reply.label} did not answer in the six sections.") from error
     return Review(time.time(), sections, f"{reply.label} ({reply.model})", reply.walls)
-
-
-def _cut(text: str, most: int) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= most else f"{line[: most - 1]}…"
 
 
 def _save(paths: Paths, memory: Memory) -> None:

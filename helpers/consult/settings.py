@@ -10,10 +10,11 @@ from msgspec import Meta, Struct
 from helpers.agents.consultant import Consultant
 from helpers.agents.consultants import CONSULTANTS
 from helpers.agents.install import find_program
-from helpers.agents.permissions import options_or_defaults
+from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
 from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
+from helpers.base.stored import read_record
 
 
 class Choice(Struct, frozen=True, forbid_unknown_fields=True):
@@ -40,13 +41,7 @@ def folder_of(paths: Paths) -> Path:
 
 
 def load(paths: Paths) -> Settings:
-    file = folder_of(paths) / "settings.json"
-    try:
-        return msgspec.json.decode(file.read_text(encoding="utf-8-sig"), type=Settings)
-    except FileNotFoundError:
-        return Settings()
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise UserError(f"{file} is not valid; mend or delete it: {error}") from error
+    return read_record(folder_of(paths) / "settings.json", Settings) or Settings()
 
 
 def save(paths: Paths, settings: Settings) -> None:

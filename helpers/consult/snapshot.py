@@ -8,12 +8,12 @@ from pathlib import Path
 from stat import S_ISLNK, S_ISREG
 
 from helpers.base.errors import UserError
+from helpers.base.inline_secrets import CODE, masked_lines
 from helpers.base.options import load_options
 from helpers.base.paths import Paths
 from helpers.base.redaction import Redactor
 from helpers.base.secret_sources import find_secrets
 from helpers.changes.coverage import Limits, TooLargeError, can_keep, scan
-from helpers.changes.masking import CODE, masked_lines
 from helpers.consult.sieve import Sieve
 from helpers.guards.places import HARMLESS_HIDDEN, KEY_FILE
 

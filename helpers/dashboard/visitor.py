@@ -13,10 +13,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from helpers.base.errors import UserError
+from helpers.base.errors import UnreachableError, UserError
 from helpers.base.paths import own_module
 from helpers.ha.core import Core
-from helpers.ha.errors import UnreachableError
 
 NAME = "Agent Terminal dashboard check"
 GROUPS = ["system-read-only"]

@@ -7,9 +7,10 @@ from urllib.request import Request, urlopen
 
 from helpers.agents.adapter import Adapter
 from helpers.agents.install import find_program
-from helpers.agents.permissions import in_our_image, options_or_defaults
+from helpers.agents.permissions import in_our_image
 from helpers.agents.rehearsal import rehearse
 from helpers.agents.sign_in import COMMAND_S, account
+from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.doctor.machine import Finding
@@ -29,7 +30,7 @@ def agent(adapter: Adapter, paths: Paths) -> Iterator[Finding]:
     yield Finding("ok", label, f"{started.stdout.strip()} (tested: {adapter.version})")
     found = account(paths, adapter)
     yield Finding("ok" if found.signed_in else "warn", f"{label} sign-in", str(found))
-    credentials = adapter.home() / adapter.credentials_file
+    credentials = adapter.credentials()
     if credentials.exists() and credentials.stat().st_mode & 0o077:
         yield Finding("warn", f"{label} sign-in", f"Others may read it: chmod 600 {credentials}")
     yield _sandbox(adapter, program)

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from helpers.agents.permissions import in_our_image
+from helpers.agents.processor import NO_AVX, lacks_avx
 from helpers.base.errors import UserError
 from helpers.base.options import load_options
 from helpers.base.paths import Paths
-from helpers.ha.core import Core
+from helpers.ha.core import Core, is_configured
 from helpers.ha.supervisor import Supervisor, has_supervisor
 from helpers.house.supervised import DEFAULT_HA_BINARY, HA_BINARY_VARIABLE
 
@@ -44,9 +45,8 @@ def processor(paths: Paths) -> Iterator[Finding]:
     machine = platform.machine()
     if machine not in ("x86_64", "aarch64"):
         yield Finding("fail", "Processor", f"The agents are not built for {machine}.")
-    elif machine == "x86_64" and " avx" not in Path("/proc/cpuinfo").read_text():
-        advice = "In a virtual machine, set the CPU type to “host”."
-        yield Finding("warn", "Processor", f"No AVX, so Claude Code may hang. {advice}")
+    elif lacks_avx():
+        yield Finding("warn", "Processor", f"{NO_AVX} Claude Code may hang without it.")
     else:
         yield Finding("ok", "Processor", f"{machine}, {os.cpu_count()} cores")
 
@@ -93,8 +93,7 @@ def home_assistant(paths: Paths) -> Iterator[Finding]:
         with Core.from_environment() as core:
             yield Finding("ok", "Home Assistant", core.config()["version"])
     except UserError as error:
-        is_set_up = has_supervisor() or os.environ.get("HA_URL")
-        yield Finding("fail" if is_set_up else "warn", "Home Assistant", str(error))
+        yield Finding("fail" if is_configured() else "warn", "Home Assistant", str(error))
 
 
 def supervisor(paths: Paths) -> Iterator[Finding]:

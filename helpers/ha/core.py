@@ -3,8 +3,8 @@
 import os
 from typing import TYPE_CHECKING, Any, Self
 
+from helpers.base.errors import UnreachableError
 from helpers.ha.endpoint import Endpoint
-from helpers.ha.errors import UnreachableError
 from helpers.ha.supervisor import has_supervisor, supervisor_url
 
 if TYPE_CHECKING:
@@ -73,6 +73,14 @@ class Core:
         if not isinstance(config, dict) or "components" not in config:
             raise UnreachableError(f"{self.endpoint.url} answers, but it is not Home Assistant.")
         return config
+
+    def require_running(self) -> None:
+        """While it starts, entities are missing and automations do not listen."""
+        if self.config()["state"] != "RUNNING":
+            raise UnreachableError("Home Assistant is still starting.")
+
+    def call(self, action: str, data: Json | None = None, *, slow: bool = False) -> None:
+        self.post(f"/api/services/{action.replace('.', '/')}", data, slow=slow)
 
     def states(self) -> list[Json]:
         states: list[Json] = self.get("/api/states")

@@ -7,8 +7,9 @@ from typing import Any
 
 import websocket
 
+from helpers.base.errors import UnreachableError
 from helpers.ha.endpoint import Endpoint, encode
-from helpers.ha.errors import RefusedError, UnreachableError
+from helpers.ha.errors import RefusedError
 
 
 class CoreSocket:

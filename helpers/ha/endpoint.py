@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
-from helpers.base.errors import UserError
-from helpers.ha.errors import BadTokenError, RefusedError, UnreachableError
+from helpers.base.errors import UnreachableError, UserError
+from helpers.ha.errors import BadTokenError, RefusedError
 
 DEFAULT_TIMEOUT = 30.0
 SLOW_TIMEOUT = 600.0  # for checks, restarts and backups, which answer only when they are done

@@ -1,12 +1,6 @@
 """The ways in which a request to Home Assistant fails. Each message is one line."""
 
-from helpers.base.errors import UserError
-
-
-class UnreachableError(UserError):
-    """No answer: not configured, down, or too slow."""
-
-    exit_code = 3
+from helpers.base.errors import UnreachableError, UserError
 
 
 class BadTokenError(UnreachableError):

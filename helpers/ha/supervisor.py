@@ -5,8 +5,9 @@ import re
 import socket
 from typing import Any, Self
 
+from helpers.base.errors import UnreachableError
 from helpers.ha.endpoint import Endpoint
-from helpers.ha.errors import RefusedError, UnreachableError
+from helpers.ha.errors import RefusedError
 
 
 def supervisor_url() -> str:
@@ -52,7 +53,7 @@ class Supervisor:
         except RefusedError as error:
             if error.code != 400:
                 raise
-            return error.detail or str(error)
+            return re.sub(r"\x1b\[[0-9;]*m", "", error.detail or str(error))
         return None
 
     def core_logs(self, lines: int = 100) -> str:

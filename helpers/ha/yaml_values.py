@@ -39,6 +39,9 @@ class Unresolved:
         return f"{self.tag} {self.argument}"
 
 
+CANNOT_LOAD = {"syntax", "unreadable", "missing-include", "missing-secret", "include-loop"}
+
+
 class Problem(NamedTuple):
     """`file`, `kind` and `message` together stay the same when lines move."""
 
@@ -47,6 +50,10 @@ class Problem(NamedTuple):
     severity: Literal["error", "warning"]
     kind: str
     message: str
+
+    @property
+    def stops_loading(self) -> bool:
+        return self.severity == "error" and self.kind in CANNOT_LOAD
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}: {self.severity}: {self.message}"

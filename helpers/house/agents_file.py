@@ -37,7 +37,7 @@ class _Parts(NamedTuple):
 
 def install_block(paths: Paths) -> None:
     """Only in a Home Assistant configuration: the server may be started in any folder."""
-    if (paths.config / "configuration.yaml").exists():
+    if paths.has_configuration():
         with locked(paths.run / "agents-file.lock"):
             parts = _read(paths)
             block = f"{BEGIN}\n{BLOCK_TEXT.read_text(encoding='utf-8')}{END}\n"

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from helpers.base.errors import UserError
+from helpers.base.errors import UnreachableError, UserError
+from helpers.base.paths import MAIN_FILE
 from helpers.ha.core import Core
-from helpers.ha.errors import UnreachableError
 from helpers.ha.yaml_loader import Loader, yaml_files
 from helpers.ha.yaml_values import Block, Place, Problem, Unresolved
 from helpers.house.definitions import KEYED_ENTITIES, defined_by, entity_blocks
@@ -27,7 +27,7 @@ class Audit(NamedTuple):
 def audit_config(config: Path, core: Core | None = None) -> Audit:
     """Reads only what configuration.yaml leads to, and the blueprints."""
     loader = Loader(config)
-    main = loader.config / "configuration.yaml"
+    main = loader.config / MAIN_FILE
     if not main.exists():
         raise UserError(f"{loader.config} has no configuration.yaml.")
     return audit_loaded(loader, loader.load(main), core)
@@ -35,7 +35,7 @@ def audit_config(config: Path, core: Core | None = None) -> Audit:
 
 def audit_loaded(loader: Loader, root: Any, core: Core | None) -> Audit:
     """For a caller that has loaded configuration.yaml already."""
-    main = loader.config / "configuration.yaml"
+    main = loader.config / MAIN_FILE
     if not isinstance(root, dict | Unresolved | None):
         loader.report(Place(main, 1), "syntax", "it must hold `integration: settings` lines")
     for stray in loader.inputs:
@@ -109,8 +109,7 @@ def _load_dashboards(loader: Loader, root: Any) -> None:
 
 def _check_names(loader: Loader, root: Any, core: Core) -> str | None:
     try:
-        if core.config()["state"] != "RUNNING":
-            return "Home Assistant is still starting."
+        core.require_running()
         live = Known.from_core(core)
     except UnreachableError as error:
         return str(error)

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from helpers.base.errors import UserError
 from helpers.base.files import write_in_config
+from helpers.base.paths import MAIN_FILE
 from helpers.ha.core import Core, Json
 from helpers.ha.errors import RefusedError
 from helpers.ha.yaml_edit import rewrite
@@ -17,7 +18,6 @@ from helpers.ha.yaml_values import Block, Place
 from helpers.house.sections import keyed, listed
 
 Kind = Literal["automation", "scene", "script"]
-STOPS_A_RELOAD = {"syntax", "unreadable", "missing-include", "missing-secret", "include-loop"}
 
 
 class ApiStore:
@@ -56,9 +56,9 @@ class FileStore:
     def __init__(self, config: Path, kind: Kind, item_id: str) -> None:
         self._kind, self._id = kind, item_id
         self._loader = Loader(config)
-        root = self._loader.load(config / "configuration.yaml")
+        root = self._loader.load(config / MAIN_FILE)
         for problem in sorted(self._loader.problems):
-            if problem.severity == "error" and problem.kind in STOPS_A_RELOAD:
+            if problem.stops_loading:
                 raise UserError(f"The configuration does not load; fix this first: {problem}")
         if kind == "script":
             found = [item for key, item in keyed(root, kind) if str(key) == item_id]
@@ -132,7 +132,7 @@ Store = ApiStore | FileStore
 
 def open_store(core: Core, config: Path, kind: Kind, item_id: str) -> Store:
     """A folder without `.storage` is at most a copy of the one that Core runs on."""
-    if (config / "configuration.yaml").exists() and (config / ".storage").is_dir():
+    if (config / MAIN_FILE).exists() and (config / ".storage").is_dir():
         return FileStore(config, kind, item_id)
     return ApiStore(core, kind, item_id)
 

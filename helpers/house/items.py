@@ -5,13 +5,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from helpers.base.errors import UserError
+from helpers.base.errors import UnreachableError, UserError
 from helpers.base.files import locked
 from helpers.base.paths import Paths
 from helpers.base.redaction import MASK
 from helpers.ha.core import Core, Json
 from helpers.ha.endpoint import encode
-from helpers.ha.errors import UnreachableError
 from helpers.house.item_stores import Kind, Store, open_store
 from helpers.house.references import Known
 from helpers.house.states import state_or_none

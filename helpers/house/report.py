@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from helpers.base.errors import UserError
 from helpers.base.redaction import MASK, Redactor
+from helpers.base.text import harmless
 
 DEFAULT_LIMIT = 100
 MAX_CHARACTERS = 20_000  # about 5,000 tokens; the agents cut longer output without saying where
 CREDENTIAL_NAME = re.compile(
     r"(?i)(password|passwd|pwd|psk|token|secret|(api|private|network)_?key)$"
 )
-CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Report(NamedTuple):
@@ -65,7 +65,7 @@ def masking_errors(redactor: Redactor) -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        error.args = (_harmless(redactor.mask(str(error)))[:MAX_CHARACTERS],)
+        error.args = (harmless(redactor.mask(str(error)))[:MAX_CHARACTERS],)
         raise
 
 
@@ -94,12 +94,12 @@ def _cell(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_cell, value))
     text = _json(value) if isinstance(value, dict | bool) else "" if value is None else str(value)
-    return _harmless(text).replace("\n", r"\n")
+    return harmless(text).replace("\n", r"\n")
 
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
-        return _harmless(value.replace("\r\n", "\n").rstrip("\n"))
+        return harmless(value.replace("\r\n", "\n").rstrip("\n"))
     from helpers.ha.yaml_text import dump  # tables and JSON do without YAML's import
 
     return dump(value)
@@ -107,8 +107,3 @@ def _text(value: Any) -> str:
 
 def _json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _harmless(text: str) -> str:
-    """A device's name must not be able to steer the terminal."""
-    return CONTROL_CHARACTER.sub(lambda match: f"\\x{ord(match[0]):02x}", text)

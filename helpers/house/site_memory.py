@@ -39,9 +39,7 @@ class SiteMemory(TypedDict):
 def refresh(core: "Core", paths: Paths) -> SiteMemory:
     from helpers.house.registry import Layout  # `find` does without the network's imports
 
-    config = core.config()
-    if config["state"] != "RUNNING":
-        raise UserError("Home Assistant is still starting, so its entities are not all there.")
+    core.require_running()
     states, layout = core.states(), Layout(core)
     labels = {label["label_id"]: label["name"] for label in core.ws("config/label_registry/list")}
     entries = dict(_registry_entries(core, [state["entity_id"] for state in states]))
@@ -78,7 +76,7 @@ def refresh(core: "Core", paths: Paths) -> SiteMemory:
     memory = SiteMemory(
         version=VERSION,
         refreshed=time.time(),
-        home="{location_name}, Home Assistant {version}, {time_zone}".format_map(config),
+        home="{location_name}, Home Assistant {version}, {time_zone}".format_map(core.config()),
         areas=dict(areas),
         devices=len(layout.devices),
         integrations=dict(Counter(row[-1] for row in entities if row[-1]).most_common()),

@@ -1,6 +1,5 @@
 """Whether Home Assistant and the two MCP servers answer."""
 
-import os
 from typing import Literal, NamedTuple
 
 from helpers.base.errors import UserError
@@ -51,9 +50,7 @@ def own_mcp_status(paths: Paths) -> McpStatus:
     from mcp import Client, StdioServerParameters
 
     command, *arguments = own_module("helpers.mcp_server")
-    server = StdioServerParameters(
-        command=command, args=arguments, env={**os.environ, **paths.environment()}
-    )
+    server = StdioServerParameters(command=command, args=arguments, env=paths.child_environment())
 
     async def count_tools() -> int:
         with anyio.fail_after(START_TIMEOUT):

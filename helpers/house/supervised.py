@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from helpers.base.errors import UserError
+from helpers.base.errors import UnreachableError, UserError
 from helpers.base.paths import Paths
 from helpers.base.redaction import MASK
 from helpers.base.secret_sources import SENSITIVE_NAME
-from helpers.ha.errors import UnreachableError
 from helpers.ha.supervisor import Supervisor
 from helpers.house.action_log import Risk, logged
 
@@ -112,7 +111,7 @@ def _guard_restart(method: str, path: str, force: bool) -> None:
     if force or method != "POST" or not RESTARTS_CORE.fullmatch(_route(path)):
         return
     if problem := Supervisor.from_environment().check_core():
-        summary = " ".join(re.sub(r"\x1b\[[0-9;]*m", "", problem).split())[-600:]
+        summary = " ".join(problem.split())[-600:]
         raise UserError(f"Not restarted: the config check fails (--force overrides). {summary}")
 
 

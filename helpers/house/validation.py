@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from helpers.base.errors import UserError
+from helpers.base.errors import UnreachableError, UserError
 from helpers.base.paths import Paths
 from helpers.ha.core import Core, Json
-from helpers.ha.errors import RefusedError, UnreachableError
+from helpers.ha.errors import RefusedError
 from helpers.ha.yaml_loader import Loader
 from helpers.house.audit import Audit, audit_config
 from helpers.house.references import Known, created_scenes, references
@@ -99,7 +99,7 @@ def check_config(core: Core, paths: Paths) -> Report:
         and "validation_failed" in issue["translation_key"]
         for names in [issue["translation_placeholders"]]
     ]
-    has_folder = (paths.config / "configuration.yaml").exists()
+    has_folder = paths.has_configuration()
     audit = _audit_report(audit_config(paths.config, core)) if has_folder else Report([], {})
     failed = audit.failed or verdict["result"] != "valid" or bool(not_loaded)
     facts = {

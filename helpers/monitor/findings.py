@@ -1,22 +1,21 @@
 """What the monitor finds, and how it is kept: `monitor/latest.json` and `monitor/passes.json`."""
 
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
+from helpers.base.stored import read_replaceable
 
-FORMAT = 1
 MAX_PASSES = 288  # a day of them, at the default interval
 
 Source = Literal["api", "logs", "repairs", "entities", "mcp", "supervisor"]
 Category = Literal["connectivity", "configuration", "auth", "system", "other"]
 Risk = Literal["critical", "review", "low"]
 RISKS: tuple[Risk, ...] = ("critical", "review", "low")
-T = TypeVar("T", "Observation", "Passes")
 
 
 class Cause(Struct):
@@ -46,7 +45,7 @@ class Observation(Struct):
     unlisted: list[str]  # the keys of the findings that there was no room for
     facts: dict[str, str]  # a line each on Core, entities and MCP
     unread: dict[str, str]  # the sources that failed, and why; their findings stay as they were
-    format: int = FORMAT
+    format: Literal[1] = 1
 
     @property
     def problems(self) -> list[Finding]:
@@ -56,7 +55,7 @@ class Observation(Struct):
 
 class Passes(Struct):
     counts: list[dict[str, int]]  # the time, and how many findings there were of each risk
-    format: int = FORMAT
+    format: Literal[1] = 1
 
 
 def folder_of(paths: Paths) -> Path:
@@ -64,7 +63,7 @@ def folder_of(paths: Paths) -> Path:
 
 
 def latest(paths: Paths) -> Observation | None:
-    return _load(folder_of(paths) / "latest.json", Observation)
+    return read_replaceable(folder_of(paths) / "latest.json", Observation)
 
 
 def save(paths: Paths, observation: Observation) -> None:
@@ -72,15 +71,6 @@ def save(paths: Paths, observation: Observation) -> None:
     write_atomic(folder / "latest.json", msgspec.json.encode(observation))
     risks = [one.risk for one in observation.findings if one.status != "resolved"]
     counts = {"time": int(observation.time)} | {str(risk): risks.count(risk) for risk in RISKS}
-    earlier = _load(folder / "passes.json", Passes) or Passes([])
+    earlier = read_replaceable(folder / "passes.json", Passes) or Passes([])
     passes = Passes([*earlier.counts, counts][-MAX_PASSES:])
     write_atomic(folder / "passes.json", msgspec.json.encode(passes), durable=False)
-
-
-def _load(file: Path, kind: type[T]) -> T | None:
-    """A file that cannot be used is as good as none: the next pass replaces it."""
-    try:
-        loaded = msgspec.json.decode(file.read_bytes(), type=kind)
-    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
-        return None
-    return loaded if loaded.format == FORMAT else None

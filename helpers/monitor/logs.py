@@ -2,9 +2,9 @@
 
 import time
 
+from helpers.base.inline_secrets import mask
 from helpers.base.paths import Paths
 from helpers.base.redaction import Redactor
-from helpers.changes.masking import mask
 from helpers.ha.core import Core
 from helpers.ha.supervisor import Supervisor, has_supervisor
 

@@ -6,11 +6,12 @@ from contextlib import suppress
 
 from helpers.base.errors import UserError
 from helpers.base.files import locked
+from helpers.base.inline_secrets import one_line
 from helpers.base.paths import Paths
 from helpers.base.redaction import Redactor
 from helpers.changes.diffs import title
 from helpers.changes.history import open_history
-from helpers.changes.masking import one_line, redactor_for
+from helpers.changes.masking import redactor_for
 from helpers.changes.present import is_routine
 from helpers.ha.core import Core
 from helpers.ha.errors import BadTokenError

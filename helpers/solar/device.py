@@ -9,8 +9,7 @@ from pymodbus import FramerType
 from pymodbus.client import ModbusTcpClient
 from pymodbus.exceptions import ConnectionException, ModbusException
 
-from helpers.base.errors import UserError
-from helpers.ha.errors import UnreachableError
+from helpers.base.errors import UnreachableError, UserError
 
 Table = Literal["holding", "input", "coil", "discrete"]
 BIT_TABLES = ("coil", "discrete")

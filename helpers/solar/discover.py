@@ -11,8 +11,7 @@ from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
-from helpers.base.errors import UserError
-from helpers.ha.errors import UnreachableError
+from helpers.base.errors import UnreachableError, UserError
 from helpers.solar import sunspec
 from helpers.solar.device import GATEWAY_CODES, Device, DeviceRefusedError, Target, connect
 from helpers.solar.scan import Port

@@ -6,9 +6,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from helpers.base.errors import UserError
+from helpers.base.errors import UnreachableError, UserError
 from helpers.ha.core import Core, Json
-from helpers.ha.errors import RefusedError, UnreachableError
+from helpers.ha.errors import RefusedError
 
 
 class Statistic(NamedTuple):

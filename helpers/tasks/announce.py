@@ -5,7 +5,6 @@ import time
 from helpers.base.files import locked
 from helpers.base.paths import Paths
 from helpers.ha.core import Core, is_configured
-from helpers.ha.errors import UnreachableError
 from helpers.tasks.store import open_store
 from helpers.tasks.views import result_of
 
@@ -23,8 +22,7 @@ def announce_results(paths: Paths) -> None:
             if is_configured() and time.time() - (exchange.finished or 0) < STALE_S:
                 details = exchange.details.encode()[:MAX_DETAILS_BYTES].decode(errors="ignore")
                 with Core.from_environment() as core:
-                    if core.config()["state"] != "RUNNING":  # its automations are not listening
-                        raise UnreachableError("Home Assistant is still starting.")
+                    core.require_running()
                     core.post(f"/api/events/{EVENT}", {**result_of(exchange), "details": details})
             with open_store(paths, write=True) as store:
                 store.mark_announced(exchange)

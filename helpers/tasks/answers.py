@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from helpers.base.text import cut
+
 INSTRUCTIONS = """\
 You are running as a background task of Agent Terminal, started from a chat, an automation or a \
 voice assistant. Nobody sees a terminal. Begin your final message with a summary of one or two \
@@ -28,7 +30,3 @@ def read_answer(text: str) -> Answer:
     question, details = (asked[1].strip(), before.strip()) if asked else ("", text.strip())
     first = " ".join(re.split(r"\n\s*\n", details, maxsplit=1)[0].split()) or question
     return Answer(cut(first, MAX_SUMMARY), cut(question, MAX_QUESTION), cut(details, MAX_DETAILS))
-
-
-def cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -35,7 +35,7 @@ def show(phone: str, notice: Notice) -> None:
     if not phone:
         message = f"[Open Agent Terminal]({link})" if link else "Open Agent Terminal."
         content = {"notification_id": tag, "title": "Agent Terminal needs you", "message": message}
-        _call("persistent_notification/create", content)
+        _call("persistent_notification.create", content)
         return
     data: Json = {"tag": tag, "channel": "Agent Terminal", "visibility": "private"}
     if link:
@@ -48,15 +48,15 @@ def show(phone: str, notice: Notice) -> None:
             for kind, title in titles.items()
         ]
     text = notice.text if fits(notice.text) else _shown(notice.text) + TOO_LONG
-    _call(f"notify/{phone}", {"title": notice.title, "message": _plain(text), "data": data})
+    _call(f"notify.{phone}", {"title": notice.title, "message": _plain(text), "data": data})
 
 
 def clear(phone: str, tag: str) -> None:
     tag = f"agent_terminal_{tag}"
     if phone:
-        _call(f"notify/{phone}", {"message": "clear_notification", "data": {"tag": tag}})
+        _call(f"notify.{phone}", {"message": "clear_notification", "data": {"tag": tag}})
     else:
-        _call("persistent_notification/dismiss", {"notification_id": tag})
+        _call("persistent_notification.dismiss", {"notification_id": tag})
 
 
 def _shown(text: str) -> str:
@@ -76,4 +76,4 @@ def _panel_link() -> str:
 
 def _call(action: str, data: Json) -> None:
     with Core.from_environment() as core:
-        core.post(f"/api/services/{action}", data)
+        core.call(action, data)

@@ -126,7 +126,7 @@ def ensure_worker(paths: Paths) -> None:
             return
         subprocess.Popen(
             [*own_module("helpers.tasks.worker"), str(lock.fileno())],
-            env={**os.environ, **paths.environment()},
+            env=paths.child_environment(),
             cwd="/",
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,

@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from helpers.base.errors import UserError
 from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
+from helpers.base.stored import read_record
 
 
 class Choice(Struct, forbid_unknown_fields=True):
@@ -31,12 +31,7 @@ class Settings(Struct, forbid_unknown_fields=True):
 
 
 def load_settings(paths: Paths) -> Settings:
-    try:
-        return msgspec.json.decode(_file(paths).read_bytes(), type=Settings)
-    except FileNotFoundError:
-        return Settings()
-    except msgspec.DecodeError as error:
-        raise UserError(f"{_file(paths)} is not valid: {error}. Remove it.") from error
+    return read_record(_file(paths), Settings) or Settings()
 
 
 def save_settings(paths: Paths, settings: Settings) -> None:

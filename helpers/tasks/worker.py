@@ -6,12 +6,11 @@ import time
 from contextlib import suppress
 
 from helpers.base.errors import UserError
-from helpers.base.paths import Paths
+from helpers.base.paths import MAIN_FILE, Paths
 from helpers.changes.check import check
 from helpers.changes.checkpoints import abandon_turn
 from helpers.changes.coverage import TooLargeError
 from helpers.changes.history import open_history
-from helpers.changes.hooks import MAIN_FILE
 from helpers.changes.needs import matters_to_core
 from helpers.ha.core import is_configured
 from helpers.tasks.announce import announce_results
@@ -93,7 +92,7 @@ def _change_of(paths: Paths, exchange: Exchange) -> tuple[int | None, bool]:
         for entry in history.entries():
             if entry.session == session and entry.time >= exchange.created:
                 changed = [change.path for change in history.changes(entry.start, entry.stop)]
-                is_home = MAIN_FILE in changed or (paths.config / MAIN_FILE).exists()
+                is_home = MAIN_FILE in changed or paths.has_configuration()
                 return entry.id, is_home and any(map(matters_to_core, changed))
     return None, False
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import click
 
-from helpers.agents.permissions import in_our_image, options_or_defaults
+from helpers.agents.permissions import in_our_image
+from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths, own_module
 
@@ -23,6 +24,7 @@ def start_container(port: int) -> None:
     if not in_our_image():
         raise UserError("This writes to /etc, so it runs only in our image. Use `serve`.")
     from helpers.addon.home import prepare
+    from helpers.ha.supervisor import has_supervisor
     from terminal.cli.startup import start, start_logging
 
     start_logging()
@@ -31,8 +33,7 @@ def start_container(port: int) -> None:
     slow_part = ["nice", *own_module("helpers.addon.background")]
     background = subprocess.Popen(slow_part, start_new_session=True)
     try:
-        is_addon = bool(os.environ.get("SUPERVISOR_TOKEN"))
-        start(paths, "0.0.0.0", port, None, None, attach_helper=True, ingress=is_addon)
+        start(paths, "0.0.0.0", port, None, None, attach_helper=True, ingress=has_supervisor())
     finally:
         with suppress(ProcessLookupError):
             os.killpg(background.pid, signal.SIGTERM)

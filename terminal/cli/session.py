@@ -121,7 +121,6 @@ def _attach(view: str) -> None:
         raise UserError("This needs a terminal. Over SSH, use `ssh -t`.")
     if os.environ.get("TMUX", "").startswith(f"{tmux.socket},"):
         raise UserError("You are inside this session already. Ctrl-b n goes to its next window.")
-    viewer = f"terminal-{os.urandom(4).hex()}"
-    command = tmux.attach_command(viewer, open_view(tmux, panes, view), browser=False)
+    command, _ = tmux.attach_command(open_view(tmux, panes, view), browser=False)
     os.environ.pop("TMUX", None)  # the user's own tmux may be around us
     os.execv(command[0], command)

@@ -69,7 +69,7 @@ def _admit_by_ingress(paths: Paths, extras: Extras) -> Access:
 
 
 def _offer_attach(site: Site, extras: Extras) -> None:
-    from terminal.web.attach import AttachServer
+    from terminal.web.ssh.server import AttachServer
 
     try:
         server = AttachServer(site, Pairing(site.paths))
@@ -93,7 +93,7 @@ def _open_session(paths: Paths, agent: str | None, command: str | None) -> Hub:
     try:
         options = load_options(paths)
     except UserError as error:  # the terminal is where the user would mend it
-        options, problems["options"] = Options(), f"{error}. The defaults are in use."
+        options, problems["options"] = Options(), f"{error} The defaults are in use."
     try:
         install_block(paths)  # before the agent starts and reads it
     except (UserError, OSError) as error:

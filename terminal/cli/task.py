@@ -8,12 +8,12 @@ import click
 
 from helpers.agents.registry import ADAPTERS
 from helpers.base.paths import Paths
+from helpers.base.text import harmless
 from helpers.cli.common import Group, echo_json, json_option
 from helpers.tasks import queue, views
 from helpers.tasks.records import ACTIVE, Status
 from helpers.tasks.store import Order
 from terminal.session import chats
-from terminal.session.gate import CONTROL_CHARACTERS
 from terminal.session.tmux import Tmux
 
 LOOK_S = 0.2
@@ -151,5 +151,4 @@ def _outcome(exchange: views.Json) -> str:
 
 
 def _say(text: str, err: bool = False) -> None:
-    """A model's text must not be able to steer the terminal."""
-    click.echo(CONTROL_CHARACTERS.sub("\ufffd", text), err=err)
+    click.echo(harmless(text), err=err)

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from helpers.agents.permissions import options_or_defaults
 from helpers.agents.registry import ADAPTERS
+from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.tasks import queue

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from helpers.agents.registry import ADAPTERS
 from helpers.base.errors import UserError
+from helpers.base.text import CONTROL_CHARACTERS
 from terminal.session import marks
 from terminal.session.leftover import LEFTOVER_S
 from terminal.session.prefix import PREFIX
@@ -28,7 +29,6 @@ DIGEST_S = 4  # for a TUI to show that it has taken in a paste or an Enter
 TURN_START_S = 2
 START_S = 10
 ATTACH_S = 10
-CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 WHY_HELD = {
     "approval": "is waiting for approval. Answer that first.",
     "question": "has a menu or a question open. Answer or close it first.",

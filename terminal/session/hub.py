@@ -16,6 +16,7 @@ from terminal.session.launch import ensure_session
 from terminal.session.memory import give_back
 from terminal.session.status import read_state
 from terminal.session.tmux import Layout, Tmux
+from terminal.session.waiting import wait_at_most
 from terminal.session.watch import FolderWatch
 from terminal.session.windows import find_pane
 
@@ -60,7 +61,7 @@ class Hub:
 
     def is_watched(self) -> bool:
         """Whether a page is in sight, or a terminal is attached."""
-        terminals = (not client.session.startswith("viewer-") for client in self.layout.clients)
+        terminals = (not client.is_browser for client in self.layout.clients)
         return any(terminals) or any(viewer.visible for viewer in self.viewers.values())
 
     async def run(self) -> None:
@@ -75,10 +76,7 @@ class Hub:
                     self.state.problem = str(error)
                     self._publish()
                     pause = RETRY_S
-                try:
-                    async with asyncio.timeout(pause):
-                        await self._stale.wait()
-                except TimeoutError:
+                if not await wait_at_most(self._stale, pause):
                     give_back()
 
     def look(self) -> Layout:

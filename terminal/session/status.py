@@ -1,14 +1,13 @@
 """What the agent and the windows are doing, and why, when the agent is not running."""
 
 import hashlib
-import platform
 import signal
 import time
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from helpers.agents.adapter import Adapter
+from helpers.agents.processor import NO_AVX, lacks_avx
 from helpers.agents.registry import ADAPTERS
 from helpers.base.errors import UserError
 from terminal.protocol import Agent, AgentState, Dialog, State, Window
@@ -108,7 +107,4 @@ def _ending(label: str, status: int) -> str:
 
 
 def _processor_hint() -> str:
-    with suppress(OSError):
-        if platform.machine() == "x86_64" and " avx" not in Path("/proc/cpuinfo").read_text():
-            return " This processor lacks AVX. In a virtual machine, set the CPU type to “host”."
-    return ""
+    return f" {NO_AVX}" if lacks_avx() else ""

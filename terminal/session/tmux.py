@@ -15,6 +15,7 @@ from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 
 SESSION = "agent-terminal"
+BROWSER_PREFIX = "viewer-"
 MAX_SOCKET_PATH = 100  # sockaddr_un holds 108 bytes
 NOT_RUNNING = "Agent Terminal is not running. Start it with `agent-terminal serve`."
 
@@ -61,6 +62,10 @@ class Client(msgspec.Struct, frozen=True):
     window: str = msgspec.field(name="window_id")
     activity: int = msgspec.field(name="client_activity")
 
+    @property
+    def is_browser(self) -> bool:
+        return self.session.startswith(BROWSER_PREFIX)
+
 
 class Layout(msgspec.Struct, frozen=True):
     panes: list[Pane]
@@ -79,7 +84,7 @@ class Tmux:
 
     def start(self, history_limit: int) -> None:
         """Starts the tmux server, whose environment every pane inherits."""
-        environment = {**os.environ, **self.paths.environment()}
+        environment = self.paths.child_environment()
         environment["PATH"] += f"{os.pathsep}{Path(sys.executable).parent}"
         environment.setdefault("LANG", "C.UTF-8")
         environment.pop("TMUX", None)
@@ -107,8 +112,9 @@ class Tmux:
         )
         return Layout(_parse(lines, Pane), _parse(lines, Client))
 
-    def attach_command(self, viewer: str, window: str, *, browser: bool) -> list[str]:
-        """Each viewer gets a session of its own on the same windows, so each picks its view."""
+    def attach_command(self, window: str, *, browser: bool) -> tuple[list[str], str]:
+        """A new session on the same windows, so that each viewer picks its view; and its name."""
+        viewer = (BROWSER_PREFIX if browser else "terminal-") + os.urandom(4).hex()
         target = f"={viewer}:"
         own_controls = [["set", "-t", target, option, "on"] for option in ("status", "mouse")]
         # -N and has-session: a viewer must never create the server or the session by accident.
@@ -120,7 +126,7 @@ class Tmux:
             ["attach", "-t", target, *(["-f", "ignore-size"] if browser else [])],
             ["set", "-t", target, "destroy-unattached", "on"],
         )
-        return [*self.command, "-N", *steps]
+        return [*self.command, "-N", *steps], viewer
 
     def _call(
         self,

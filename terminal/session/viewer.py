@@ -1,7 +1,6 @@
 """One open page: its pty, and its requests, carried out in the order they were made."""
 
 import asyncio
-import os
 import time
 from collections.abc import Awaitable
 from typing import Protocol
@@ -34,7 +33,6 @@ class Link(Protocol):
 class Viewer:
     def __init__(self, hub: Hub, link: Link, greeting: p.Greeting, window: str) -> None:
         self.page = greeting.page
-        self.session = f"viewer-{os.urandom(4).hex()}"
         self.window = window
         self.sets_size = self.visible = False
         self._hub, self._tmux, self._link = hub, hub.tmux, link
@@ -44,7 +42,7 @@ class Viewer:
         self._send_order = asyncio.Lock()
         self._shown: p.State | None = None
         self._leaving = False
-        command = self._tmux.attach_command(self.session, window, browser=True)
+        command, self.session = self._tmux.attach_command(window, browser=True)
         size = (greeting.cols, greeting.rows)
         self._bridge = Bridge(command, size, link.send_output, link.hang_up)
         self._ledger = Ledger(hub.tmux.paths.run / "input", self.page)

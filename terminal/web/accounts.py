@@ -12,12 +12,10 @@ from helpers.agents.install import install
 from helpers.agents.registry import CLIS
 from helpers.base.errors import UserError
 from terminal.session.accounts import adopt_account
-from terminal.web.base import Handler, Site
+from terminal.web.base import WAIT_S, Handler, Site
 
 if TYPE_CHECKING:
     from helpers.agents.sign_in import Attempt
-
-WAIT_S = 25  # proxies cut a request that stays silent much longer
 
 
 class Order(msgspec.Struct):

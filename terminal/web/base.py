@@ -18,6 +18,7 @@ from terminal.web.assets import Assets
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+WAIT_S = 25  # for a long poll: proxies cut a request that stays silent much longer
 
 
 @dataclass(frozen=True)

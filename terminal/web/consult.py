@@ -5,16 +5,15 @@ from typing import ClassVar
 
 import msgspec
 
-from terminal.web.accounts import WAIT_S
-from terminal.web.base import Handler
-from terminal.web.desk import operate
+from terminal.web.base import WAIT_S, Handler
+from terminal.web.processes import operate
 
 MODULE = "helpers.cli.consult_panel"
 
 
 class ConsultantsHandler(Handler):
     async def post(self, operation: str) -> None:
-        result = await operate(self.site.paths, operation, self.request.body, MODULE)
+        result = await operate(self.site.paths, MODULE, operation, self.request.body)
         await self.reply_bytes(result, "application/json")
 
 
@@ -26,13 +25,11 @@ class MallCopHandler(Handler):
     async def post(self, operation: str) -> None:
         paths, work = self.site.paths, MallCopHandler._work
         if operation in ("ask", "daily") and (not work or work.done()):
-            work = MallCopHandler._work = asyncio.create_task(
-                operate(paths, operation, b"", MODULE)
-            )
+            work = MallCopHandler._work = asyncio.create_task(operate(paths, MODULE, operation))
         if work and operation != "look":
             await asyncio.wait([work], timeout=WAIT_S)
             if work.done():
                 work.result()  # raises what went wrong
         running = bool(work and not work.done())
-        last = msgspec.json.decode(await operate(paths, "last", b"", MODULE))
+        last = msgspec.json.decode(await operate(paths, MODULE, "last"))
         await self.reply({**last, "running": running})

@@ -2,26 +2,25 @@
 
 import asyncio
 import logging
-import os
 import time
 from contextlib import suppress
 
 import msgspec
 
 from helpers.base.errors import UserError
-from helpers.base.paths import Paths, own_module
+from helpers.base.paths import Paths
 from helpers.ha.core import is_configured
 from terminal.protocol import Agent, State
 from terminal.session import marks
 from terminal.web.base import Handler, Site
+from terminal.web.processes import operate
 
 log = logging.getLogger(__name__)
 
 FIRST_PASS_S = 30  # the agent is starting, and often Core is too
 AT_REST_S = 2  # an agent may call itself idle just before its Stop hook has run
 IN_A_TURN = ("working", "approval", "question")
-# Each process takes some 30 MB. Waiting ones must not keep working ones out.
-_waiting, _working = asyncio.Semaphore(6), asyncio.Semaphore(4)
+MODULE = "helpers.cli.desk"
 
 
 class DeskHandler(Handler):
@@ -29,7 +28,7 @@ class DeskHandler(Handler):
 
     async def post(self, operation: str) -> None:
         # All but a wait go on if the page goes away: an undo or a restart must run to its end.
-        work = asyncio.create_task(operate(self.site.paths, operation, self.request.body or b"{}"))
+        work = asyncio.create_task(operate(self.site.paths, MODULE, operation, self.request.body))
         self._wait = work if operation == "wait" else None
         with suppress(asyncio.CancelledError):
             await self.reply_bytes(await work, "application/json")
@@ -39,40 +38,12 @@ class DeskHandler(Handler):
             self._wait.cancel()
 
 
-async def operate(
-    paths: Paths, operation: str, arguments: bytes = b"{}", module: str = "helpers.cli.desk"
-) -> bytes:
-    async with _waiting if operation == "wait" else _working:
-        process = await asyncio.create_subprocess_exec(
-            *own_module(module),
-            operation,
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.PIPE,
-            env={**os.environ, **paths.environment()},
-        )
-        try:
-            output, errors = await process.communicate(arguments)
-        except asyncio.CancelledError:
-            if operation == "wait":
-                with suppress(ProcessLookupError):
-                    process.kill()
-                await process.wait()
-            raise
-    if process.returncode:
-        said = errors.decode(errors="replace").strip()
-        if "Traceback" in said:
-            log.error("Change Desk's %s failed:\n%s", operation, said)
-        raise UserError(said.rpartition("\n")[2] or f"Change Desk's {operation} was killed.")
-    return output
-
-
 async def monitor(site: Site) -> None:
     options = site.hub.options
     if not options.monitor or not is_configured():
         return
     await asyncio.sleep(FIRST_PASS_S)
-    if (site.paths.config / "configuration.yaml").exists():
+    if site.paths.has_configuration():
         await _in_background(site.paths, "check")  # so that Core's old complaints are known as old
     while True:
         await _in_background(site.paths, "observe")
@@ -91,7 +62,7 @@ async def close_interrupted_turns(site: Site) -> None:
             rested.put_nowait((busy.name, time.time()))
         busy = state.agent if is_busy else None
 
-    if (paths.config / "configuration.yaml").exists():  # this takes the first checkpoint too
+    if paths.has_configuration():  # this takes the first checkpoint too
         rested.put_nowait((site.hub.state.agent.name, time.time()))
     site.hub.listeners.append(notice)
     try:
@@ -106,6 +77,6 @@ async def close_interrupted_turns(site: Site) -> None:
 
 async def _in_background(paths: Paths, operation: str, **arguments: object) -> None:
     try:
-        await operate(paths, operation, msgspec.json.encode(arguments))
+        await operate(paths, MODULE, operation, msgspec.json.encode(arguments))
     except (UserError, OSError) as error:
         log.warning("Change Desk could not %s: %s", operation, error)

@@ -1,7 +1,6 @@
 """The server's part in briefing the agent: the AGENTS.md editor, and the map made at start."""
 
 import asyncio
-import os
 
 import msgspec
 
@@ -35,7 +34,7 @@ async def map_house(paths: Paths) -> None:
         return
     process = await asyncio.create_subprocess_exec(
         *own_module("helpers.house.first_look"),
-        env={**os.environ, **paths.environment()},
+        env=paths.child_environment(),
         stdin=asyncio.subprocess.DEVNULL,
         stdout=asyncio.subprocess.DEVNULL,
     )

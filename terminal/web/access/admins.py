@@ -21,6 +21,7 @@ from tornado.websocket import WebSocketClientConnection, WebSocketError, websock
 from helpers.ha.core import Core
 from helpers.ha.supervisor import has_supervisor, supervisor_url
 from helpers.tasks.phone import ACTION_EVENT
+from terminal.session.waiting import wait_at_most
 
 log = logging.getLogger(__name__)
 
@@ -72,9 +73,7 @@ class Admins:
                 said = str(error)
             self._listening = False
             await asyncio.sleep(0.5)  # however often we are wanted
-            with suppress(TimeoutError):
-                async with asyncio.timeout(RETRY_S):
-                    await self._wanted.wait()
+            await wait_at_most(self._wanted, RETRY_S)
             self._wanted.clear()
 
     async def _until(self, condition: Callable[[], bool]) -> bool:

@@ -2,9 +2,9 @@
 
 import asyncio
 import os
-from contextlib import suppress
 
-WAIT_S = 25  # proxies cut a request that stays silent much longer
+from terminal.session.waiting import wait_at_most
+from terminal.web.base import WAIT_S
 
 
 class News:
@@ -21,7 +21,5 @@ class News:
 
     async def after(self, seen: str) -> str:
         if seen == self._mark:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(WAIT_S):
-                    await self._moved.wait()
+            await wait_at_most(self._moved, WAIT_S)
         return self._mark

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-from contextlib import suppress
 from functools import partial
 
 from helpers.base.errors import UserError
@@ -12,6 +11,7 @@ from helpers.tasks import integration
 from helpers.tasks.records import Exchange, Status, database_file, news_folder
 from terminal.protocol import State
 from terminal.session import gate
+from terminal.session.waiting import wait_at_most
 from terminal.session.watch import FolderWatch
 from terminal.web.access.admins import Admins
 from terminal.web.accounts import signing_in
@@ -52,9 +52,7 @@ class Notifier:
                         if str(error) != self.problem:
                             log.warning("A notification or an event has to wait: %s", error)
                         pause, self.problem = AGAIN_S, str(error)
-                    with suppress(TimeoutError):
-                        async with asyncio.timeout(pause):
-                            await self._stirred.wait()
+                    await wait_at_most(self._stirred, pause)
         finally:
             self.site.hub.listeners.remove(self._agent_changed)
 

@@ -65,7 +65,7 @@ def _sign_in(paths: Paths, agent: str) -> str | None:
     adapter = ADAPTERS[agent]
     if not find_program(paths, adapter):
         return "not_installed"
-    file = adapter.home() / adapter.credentials_file
+    file = adapter.credentials()
     try:
         return _ask_agent(paths, agent, file.exists() and file.stat().st_mtime)
     except UserError:

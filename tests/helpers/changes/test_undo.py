@@ -204,7 +204,7 @@ def test_an_undo_that_is_killed_half_way_loses_nothing(folder, then):
         for name in names:
             folder.write(name, "new")
     edited = folder.tree()
-    environment = {**os.environ, **folder.paths.environment()}
+    environment = folder.paths.child_environment()
     killed = subprocess.run([sys.executable, "-c", KILLED_AT_A_RENAME], env=environment)
     assert killed.returncode == -signal.SIGKILL
     assert [folder.read(name) for name in names] == ["old", "old", "new", "new", "new"]

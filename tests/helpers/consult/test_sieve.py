@@ -3,8 +3,8 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from helpers.base.inline_secrets import INLINE, masked_lines
 from helpers.base.redaction import TOKEN_SHAPES, Redactor
-from helpers.changes.masking import INLINE, masked_lines
 from helpers.consult.sieve import Sieve
 
 REDACTOR = Redactor([("wifi", "Grüße aus\u00a0Köln"), ("door", "12"), ("token", "Abc123xyz")])

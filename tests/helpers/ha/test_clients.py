@@ -2,9 +2,9 @@ import socket
 
 import pytest
 
-from helpers.base.errors import UserError
+from helpers.base.errors import UnreachableError, UserError
 from helpers.ha.core import Core
-from helpers.ha.errors import BadTokenError, RefusedError, UnreachableError
+from helpers.ha.errors import BadTokenError, RefusedError
 from helpers.ha.supervisor import Supervisor
 from tests.waiting import free_port
 

@@ -8,9 +8,9 @@ from http.client import HTTPConnection
 
 from attach.install import SOCKET
 from helpers.base.paths import Paths
-from terminal.web import attach
 from terminal.web.access.ingress import INGRESS_PEER
 from terminal.web.app import ROUTES
+from terminal.web.ssh import handlers as ssh
 from terminal.web.tasks.handlers import integration_token
 
 PUBLIC = {"/health", "/assets/([^/]+)"}
@@ -67,5 +67,5 @@ def test_a_neighbour_a_non_admin_and_an_unpaired_ssh_user_of_the_add_on(
         return connection
 
     with chdir(container.config):  # the whole path is too long for a socket
-        unpaired = open_routes(attach.ROUTES, via_socket, {"Authorization": f"Bearer {'0' * 64}"})
+        unpaired = open_routes(ssh.ROUTES, via_socket, {"Authorization": f"Bearer {'0' * 64}"})
     assert unpaired == {"/status", "/pair", "/pair/wait"}

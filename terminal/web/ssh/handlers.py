@@ -1,39 +1,32 @@
-"""What the attach helper's curl talks to, over the socket in the config folder.
+"""The helper's requests.
 
 A terminal is two requests, since curl cannot send and show at once: one streams the keys up, the
 other the screen down.
 """
 
 import asyncio
-import logging
-import os
-import socket
 import subprocess
-from collections import deque
 from contextlib import suppress
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import msgspec
 from tornado.http1connection import HTTP1Connection
-from tornado.httpserver import HTTPServer
 from tornado.iostream import StreamClosedError
-from tornado.web import Application, HTTPError, stream_request_body
+from tornado.web import HTTPError, stream_request_body
 
-from attach.install import SOCKET, listen, write_helper
 from attach.keys import key_id
 from helpers.base.errors import UserError
 from helpers.base.paths import own_module
 from helpers.ha.supervisor import addon_slug
 from terminal.session.bridge import Bridge
 from terminal.session.windows import open_view
-from terminal.web.access.pairing import Pairing
-from terminal.web.base import Handler, Site
+from terminal.web.base import Handler
+
+if TYPE_CHECKING:
+    from terminal.web.ssh.server import AttachServer
 
 MAX_VIEWERS = 16
-MAX_BODY_BYTES = 1 << 20
 CLAIM_S = 15  # for the helper to come for the screen of a viewer that it has opened
-LOG_LINES = 200
-LOOK_S = 5
 
 
 class Size(msgspec.Struct):
@@ -61,57 +54,9 @@ class SshViewer:
         self.bridge = Bridge(command, size.usable(), put, lambda: put(b""))
 
 
-class AttachServer(logging.Handler):
-    """It is a log handler too, so that `logs` works where Docker's own cannot be read."""
-
-    def __init__(self, site: Site, pairing: Pairing) -> None:
-        super().__init__()
-        self.site, self.pairing = site, pairing
-        self._listener = self._offer()
-        self.viewers: dict[str, SshViewer] = {}
-        self.log = deque[str](maxlen=LOG_LINES)
-        self.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-        logging.getLogger().addHandler(self)
-        pairing.on_revoke.append(self._close_viewers)
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if "One-time code" not in str(record.msg):  # a key must not be a way to earn more
-            self.log.append(f"{self.format(record)}\n")
-
-    async def run(self) -> None:
-        application = Application(
-            [*ROUTES], site=self.site, attach=self, log_function=lambda _: None
-        )
-        while True:
-            server = HTTPServer(application, max_body_size=MAX_BODY_BYTES)
-            server.add_socket(self._listener)
-            try:
-                self._listener = await self._offer_when_gone()
-            finally:
-                server.stop()
-
-    def _offer(self) -> socket.socket:
-        write_helper(self.site.paths)
-        return listen(self.site.paths)
-
-    async def _offer_when_gone(self) -> socket.socket:
-        """Restoring a backup empties the config folder, and SSH is wanted just then."""
-        while True:
-            await asyncio.sleep(LOOK_S)
-            with suppress(OSError):
-                if not (self.site.paths.config / SOCKET).is_socket():
-                    return self._offer()
-
-    def _close_viewers(self, key: str) -> None:
-        for viewer in self.viewers.values():
-            if viewer.key == key:
-                viewer.revoked = True
-                viewer.bridge.close()
-
-
 class HelperHandler(Handler):
     @property
-    def server(self) -> AttachServer:
+    def server(self) -> "AttachServer":
         server: AttachServer = self.settings["attach"]
         return server
 
@@ -136,7 +81,7 @@ class HelperHandler(Handler):
             [*own_module("terminal"), *arguments],
             input=self.request.body,
             capture_output=True,
-            env={**os.environ, **self.site.paths.environment()},
+            env=self.site.paths.child_environment(),
         )
         if done.returncode:
             raise UserError((done.stderr or done.stdout).decode(errors="replace").strip())
@@ -192,8 +137,7 @@ class OpenHandler(HelperHandler):
         )
         if len(viewers) >= MAX_VIEWERS:
             raise UserError(f"{MAX_VIEWERS} SSH viewers are attached, which is the limit.")
-        name = f"terminal-{os.urandom(4).hex()}"
-        command = hub.tmux.attach_command(name, window, browser=False)
+        command, name = hub.tmux.attach_command(window, browser=False)
         viewer = viewers[name] = SshViewer(self.key, command, opening)
 
         def drop_unclaimed() -> None:

@@ -1,0 +1,1 @@
+"""What the attach helper's curl talks to, over the socket in the config folder."""
