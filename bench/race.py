@@ -23,7 +23,7 @@ def loads(visit):
     readable, live = visit.load()
     yield "Cold load, until the screen is readable", readable
     yield "Cold load, until the terminal is live", live
-    visit.rest()
+    visit.rest(2.5)  # until all is in the cache
     visit.page.goto("about:blank")
     if visit.link:
         visit.link.cut()  # a warm cache, but no connection left open

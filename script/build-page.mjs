@@ -33,6 +33,7 @@ const app = await build({
   entryNames: "[name]-[hash]",
   format: "esm",
   splitting: true,
+  inject: [`${source}/shared.ts`],
   metafile: true,
   outdir: "assets",
   plugins: [cssAsText],
@@ -45,18 +46,20 @@ const boot = await single(`${source}/boot.ts`, { format: "iife" });
 const gate = await single(`${source}/gate/gate.ts`, { format: "iife" });
 const parts = {
   style: `<style>${await single(`${source}/base/page.css`)}</style>`,
-  scripts: [
-    `<script type="module" src="${mainPath}"></script>`,
-    ...preloads.map(({ path }) => `<link rel="modulepreload" href="${path}">`),
-  ].join(""),
+  preloads: preloads.map(({ path }) => `<link rel="modulepreload" href="${path}">`).join(""),
   boot: `<script>${boot}</script>`,
   gate: `<script>${gate}</script>`,
 };
-const assemble = (file) =>
+const assemble = (file, main = "") =>
   readFileSync(`${source}/${file}`, "utf8")
     .replace(/\n\s*/g, "\n")
-    .replace(/<!-- (\w+) -->/g, (_, name) => parts[name]);
-const html = assemble("index.html");
+    .replace(/<!-- (\w+) -->/g, (_, name) => ({ ...parts, main })[name]);
+const html = assemble("index.html", `<script type="module" src="${mainPath}"></script>`);
+// In the page itself, its imports start from one folder higher.
+const inline = app.outputFiles
+  .find(({ path }) => path.endsWith(mainPath))
+  .text.replace(/"\.\/([\w-]+\.js)"/g, '"./assets/$1"');
+const inlineTag = `<script type="module" data-source="${mainPath}">${inline}</script>`;
 
 const bundled = Object.keys(app.metafile.inputs).map(
   (path) => /^node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0],
@@ -70,7 +73,7 @@ const files = {
 };
 const manifest = {
   build: sha256(html).slice(0, 12),
-  inlineScriptHash: `sha256-${sha256(boot)}`,
+  pageScriptHashes: [boot, inline].map((script) => `sha256-${sha256(script)}`),
   gateScriptHash: `sha256-${sha256(gate)}`,
   files: Object.keys(files),
 };
@@ -79,6 +82,8 @@ const outputs = {
     Object.entries(files).map(([name, content]) => [`${name}.gz`, gzipSync(content, { level: 9 })]),
   ),
   "index.html": html,
+  "first-visit.html": assemble("index.html"),
+  "first-visit-end.html.gz": gzipSync(inlineTag, { level: 9 }),
   "gate.html": assemble("gate/gate.html"),
   "manifest.json": JSON.stringify(manifest),
 };

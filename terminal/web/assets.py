@@ -1,11 +1,17 @@
 """The built page: an HTML shell with its first script inline, and files named by their content."""
 
+import gzip
 import json
+import struct
+import zlib
 from pathlib import Path
 
 from helpers.base.errors import UserError
 
 DIST = Path(__file__).parents[1] / "static" / "dist"
+DATA_SLOT = b"{{first}}"
+GZIP = 31  # as zlib names the format
+BLOCKS = slice(10, -8)  # of a gzip file: without its header, checksum and length
 
 
 class Assets:
@@ -15,8 +21,22 @@ class Assets:
         except FileNotFoundError as error:
             raise UserError("The page has not been built. Run script/setup.") from error
         self.build: str = manifest["build"]
-        self.inline_script_hash: str = manifest["inlineScriptHash"]
+        self.page_script_hashes: list[str] = manifest["pageScriptHashes"]
         self.gate_script_hash: str = manifest["gateScriptHash"]
-        self.shell = (DIST / "index.html").read_bytes()
         # In memory, so that an update on disk cannot pull files from under a running server.
         self.gzipped = {name: (DIST / f"{name}.gz").read_bytes() for name in manifest["files"]}
+        self._page = (DIST / "index.html").read_bytes()
+        self._first_visit = (DIST / "first-visit.html").read_bytes()
+        self._main_script = (DIST / "first-visit-end.html.gz").read_bytes()
+
+    def page(self, data: bytes) -> bytes:
+        return self._page.replace(DATA_SLOT, data, 1)
+
+    def gzipped_page_with_script(self, data: bytes) -> bytes:
+        """Browsers read only one gzip member, so the script's ready blocks are spliced in."""
+        start = self._first_visit.replace(DATA_SLOT, data, 1)
+        whole, packer = start + gzip.decompress(self._main_script), zlib.compressobj(wbits=GZIP)
+        packed = packer.compress(start) + packer.flush(zlib.Z_SYNC_FLUSH)
+        return (
+            packed + self._main_script[BLOCKS] + struct.pack("<II", zlib.crc32(whole), len(whole))
+        )

@@ -13,7 +13,8 @@ from terminal.session.tmux import TmuxError
 from terminal.session.windows import find_pane
 from terminal.web.base import Handler
 
-DATA_SLOT = b"{{first}}"
+CACHED_COOKIE = "agent_terminal_cached"  # the page sets it, to its build
+HTML = "text/html; charset=utf-8"
 ASSET_TYPES = {"js": "text/javascript", "css": "text/css", "txt": "text/plain"}
 
 
@@ -35,7 +36,7 @@ class PageHandler(Handler):
         data = msgspec.json.encode(first).replace(b"<", b"\\u003c")
         policy = [
             "default-src 'none'",
-            f"script-src 'self' '{assets.inline_script_hash}'",
+            "script-src 'self' " + " ".join(map(repr, assets.page_script_hashes)),
             "style-src 'self' 'unsafe-inline'",  # xterm.js colours its cells with inline styles
             "img-src 'self' blob: data:",
             "connect-src 'self'",
@@ -46,7 +47,12 @@ class PageHandler(Handler):
         self.set_header("Content-Security-Policy", "; ".join(policy))
         self.clear_header("Cross-Origin-Resource-Policy")
         self.set_header("Referrer-Policy", "strict-origin")  # the address may hold the token
-        await self.reply_bytes(assets.shell.replace(DATA_SLOT, data, 1), "text/html; charset=utf-8")
+        if self.get_cookie(CACHED_COOKIE) == assets.build or not self.accepts_gzip():
+            await self.reply_bytes(assets.page(data), HTML)
+        else:
+            self.set_header("Content-Type", HTML)
+            self.set_header("Content-Encoding", "gzip")
+            self.finish(await asyncio.to_thread(assets.gzipped_page_with_script, data))
 
 
 class StateHandler(Handler):

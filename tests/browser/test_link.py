@@ -21,6 +21,18 @@ def test_the_first_response_shows_the_screen_as_text(app, new_page):
     Tab(page).until(lambda: app.status()["viewers"] == 1, app.screen)
 
 
+def test_only_a_first_visit_carries_the_script(app, visit):
+    app.run()
+    tab = visit()
+    size = "performance.getEntriesByType('navigation')[0].encodedBodySize"
+    assert tab.page.evaluate(size) > 100_000
+    tab.until(lambda: "agent_terminal_cached" in tab.page.evaluate("document.cookie"))
+    tab.page.reload()
+    tab.connected().menu("Settings")
+    expect(tab.page.get_by_role("dialog", name="Settings")).to_be_visible()
+    assert tab.page.evaluate(size) < 10_000
+
+
 def test_it_works_under_a_prefix_in_a_frame_on_plain_http(app, new_page):
     app.run()
     page, requests = new_page(), []
@@ -143,7 +155,7 @@ def test_keys_typed_before_the_script_has_loaded_arrive(app, new_page):
     app.run(RECORDER)
     app.wait_for("ready")
     page, held = new_page(), []
-    page.route("**/assets/main*", lambda route: held.append(route))
+    page.route("**/assets/chunk*", lambda route: held.append(route))
     page.goto(app.url, wait_until="commit")
     expect(page.locator("#snapshot")).to_have_text("ready")
     page.keyboard.type("early\n")

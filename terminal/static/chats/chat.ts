@@ -1,7 +1,9 @@
 // One chat: its exchanges, and the field that continues it or begins a new one.
+
 import type { App } from "../app";
 import { postJson } from "../base/api";
 import { button, el, fill, isTouch } from "../base/dom";
+import { load, save } from "../base/storage";
 import { type Actions, exchangeView } from "./exchange";
 import { isActive, type Task } from "./types";
 
@@ -48,7 +50,7 @@ export class Chat {
   async show(id: string): Promise<void> {
     this.id = id;
     this.views.clear();
-    this.field.value = this.around.app.load<Record<string, string>>(DRAFTS, {})[id] ?? "";
+    this.field.value = load<Record<string, string>>(DRAFTS, {})[id] ?? "";
     const about = "A chat runs in the background, and leaves the terminal as it is.";
     fill(this.log, !id && el("p", { class: "muted" }, about));
     this.frame();
@@ -132,7 +134,6 @@ export class Chat {
   }
 
   private keepDraft(id: string, text: string): void {
-    const { load, save } = this.around.app;
     save(DRAFTS, { ...load(DRAFTS, {}), [id]: text || undefined });
   }
 

@@ -1,7 +1,8 @@
 // The chats, most recent first, beside a handle that sets their width.
-import type { App } from "../app";
+
 import { postJson } from "../base/api";
 import { button, el, fill } from "../base/dom";
+import { load, save } from "../base/storage";
 import { type Entry, type Listing, STATUSES } from "./types";
 
 const PAGE = 30;
@@ -27,7 +28,6 @@ export class ChatList {
   private drawn = "";
 
   constructor(
-    private readonly app: App,
     private readonly choose: (id: string) => void,
     private readonly guard: (work: Promise<unknown>) => unknown,
   ) {
@@ -89,9 +89,9 @@ export class ChatList {
       const width = Math.round(Math.min(WIDTH.most, Math.max(WIDTH.least, wanted)));
       element.style.setProperty("--width", `${width}px`);
       handle.ariaValueNow = `${width}`;
-      this.app.save(WIDTH.key, width);
+      save(WIDTH.key, width);
     };
-    resize(this.app.load(WIDTH.key, 260));
+    resize(load(WIDTH.key, 260));
     handle.addEventListener("pointerdown", (event) => {
       event.preventDefault();
       handle.setPointerCapture(event.pointerId);

@@ -1,7 +1,9 @@
 // Chats: the tasks, live. Also the notice for a task's request while this panel is closed.
+
 import type { App } from "../app";
 import { address, postJson, request } from "../base/api";
 import { addStyles, button, el } from "../base/dom";
+import { complain, notify } from "../base/notices";
 import { openPanel } from "../base/panel";
 import { Chat } from "./chat";
 import css from "./chats.css";
@@ -19,7 +21,6 @@ const answer = ({ id }: Approval, approve: boolean) =>
   postJson("api/tasks/answer", { request: id, approve });
 
 export async function showRequest(app: App): Promise<void> {
-  const { notify, complain } = app;
   const asked = app.link.state.task_request;
   const [task_id, id] = asked.split(" ");
   notify("task");
@@ -70,7 +71,7 @@ export function open(app: App, first = app.link.state.task_request.split(" ")[0]
     review: () => guard(toDesk()),
     undo: (change) => guard(toDesk(change)),
   };
-  const list = new ChatList(app, choose, guard);
+  const list = new ChatList(choose, guard);
   const chat = new Chat({ app, actions, choose, showList, removed, close, guard });
   dialog.classList.add("chats");
   dialog.addEventListener("close", () => life.abort());

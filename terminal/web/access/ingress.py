@@ -17,9 +17,9 @@ from helpers.base.paths import Paths
 from terminal.web.access.admins import PROOF_EVENT, Admins
 from terminal.web.access.codes import LogCode
 from terminal.web.access.tokens import Signer, same
-from terminal.web.assets import DIST
+from terminal.web.assets import DATA_SLOT, DIST
 from terminal.web.base import Handler
-from terminal.web.page import DATA_SLOT, PageHandler
+from terminal.web.page import PageHandler
 from terminal.web.socket import SocketHandler
 
 INGRESS_PEER = "172.30.32.2"
