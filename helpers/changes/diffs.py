@@ -87,7 +87,7 @@ def summarise(present: Present, entry: Entry, redactor: Redactor) -> Summary:
 
 def title(entry: Entry, redactor: Redactor) -> str:
     if entry.kind == "undo":
-        return f"Undo of {entry.undoes}"
+        return f"Undo of #{entry.undoes}"
     return one_line(entry.label, redactor, TITLE_LENGTH) or UNTITLED[entry.kind]
 
 

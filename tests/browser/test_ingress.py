@@ -19,7 +19,8 @@ pytestmark = pytest.mark.xdist_group("supervised")
 PASTE = """bytes => {
     const clipboardData = new DataTransfer();
     clipboardData.items.add(new File([new Uint8Array(bytes)], "image.png", {type: "image/png"}));
-    term.textarea.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}));
+    const paste = Object.assign(new Event("paste", {bubbles: true}), {clipboardData});
+    document.activeElement.dispatchEvent(paste);
 }"""
 OPEN_INGRESS = """async prefix => {
     const {conn} = await hassConnection;
@@ -89,7 +90,6 @@ def paste_picture(tab):
     picture = io.BytesIO()
     Image.effect_noise((321, 123), 50).save(picture, "PNG")
     tab.frame.evaluate(PASTE, list(picture.getvalue()))
-    tab.wait_for("[Image #1]")
 
 
 def test_an_admin_types_pastes_and_reconnects_with_no_login(addon, home, model, sign_in):
@@ -99,6 +99,7 @@ def test_an_admin_types_pastes_and_reconnects_with_no_login(addon, home, model, 
     tab.in_state("idle")
     tab.frame.locator(".xterm-screen").click()
     paste_picture(tab)
+    tab.wait_for("[Image #1]")
     tab.prompt("SAY through ingress")
     tab.wait_for("ssergni hguorht")
     assert [found.size for found in model.pictures()] == [(321, 123)]

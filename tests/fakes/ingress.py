@@ -59,8 +59,8 @@ PANEL = {"title": "Agent Terminal", "icon": "mdi:console", "admin": True, "enabl
 class SupervisedCore(RealCore):
     """A Core that believes in the stand-in, which passes ingress on to `addon_port`."""
 
-    def __init__(self, config):
-        super().__init__(config, {"configuration.yaml": "frontend:\nconfig:\napi:\n"})
+    def __init__(self, config, more=""):
+        super().__init__(config, {"configuration.yaml": f"frontend:\nconfig:\napi:\n{more}"})
         (self.config / ".storage").mkdir()  # leaves only the step that makes the owner
         done = {"done": ["core_config", "analytics", "integration"]}
         store = {"version": 4, "key": "onboarding", "data": done}
@@ -119,7 +119,9 @@ class Ingress(WebSocketHandler, Handler):
     async def get(self, path):
         if self.request.headers.get("Upgrade", "").lower() == "websocket":
             return await super().get(path)
-        request = HTTPRequest(f"http://{self.target}", self.request.method, self.headers)
+        request = HTTPRequest(
+            f"http://{self.target}", self.request.method, self.headers, request_timeout=0
+        )
         if self.request.method == "POST":  # with ingress_stream it has no Content-Length
             request.body_producer = lambda write: write(self.request.body)
         try:

@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -12,12 +14,17 @@ from playwright.sync_api import expect
 from helpers.base.redaction import MASK
 from tests.attach.test_helper import Ssh
 from tests.browser.conftest import browser  # noqa: F401
-from tests.browser.test_ingress import home, paste_picture, sign_in, terminal_in  # noqa: F401
+from tests.browser.journey import HOUSE, Journey, require_sign_in
+from tests.browser.tab import PHONE
+from tests.browser.test_ingress import paste_picture, sign_in, terminal_in  # noqa: F401
 from tests.fakes.agent_home import agent_environment
+from tests.fakes.ingress import SupervisedCore
+from tests.fakes.issuer import Issuer
 from tests.waiting import is_listening, until
 
 COMMAND = ["tini", "-s", "--", "agent-terminal", "start-container"]
 PORT = 8099
+FOLDER = Path(os.environ["IMAGE_FOLDER"])
 
 
 class Image:
@@ -31,22 +38,52 @@ class Image:
             )
 
 
-@pytest.fixture
-def image(home, model):  # noqa: F811
-    folder = Path(os.environ["IMAGE_FOLDER"])
-    agent_environment(folder / "data/home", "/elsewhere", model.url)
-    (folder / "config/secrets.yaml").write_text("password: made-up-password\n")
-    variables = {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_AUTH_TOKEN": "made-up"}
+@pytest.fixture(scope="module")
+def home():
+    with SupervisedCore(FOLDER / "config", HOUSE) as core:
+        core.addon_port = PORT
+        yield core
+
+
+@contextmanager
+def started(home, variables):
     options = {"environment": [{"name": name, "value": value} for name, value in variables.items()]}
-    (folder / "data/options.json").write_text(json.dumps(options))
-    home.addon_port = PORT
-    running = Image(folder, home.supervisor.environment())
+    (FOLDER / "data/options.json").write_text(json.dumps(options))
+    running = Image(FOLDER, home.supervisor.environment())
     until(lambda: is_listening(PORT), explain=running.log.read_text)
-    yield running
+    try:
+        yield running
+    finally:
+        stop(running)
+
+
+def stop(running):
     runner = psutil.Process(running.process.pid)  # Docker passes a signal on; buildah does not
     next((p for p in runner.children(recursive=True) if p.name() == "tini"), runner).terminate()
     print(running.log.read_text())
     assert running.process.wait(20) == 0
+
+
+@pytest.fixture
+def image(home, model):
+    agent_environment(FOLDER / "data/home", "/elsewhere", model.url)
+    (FOLDER / "config/secrets.yaml").write_text("password: made-up-password\n")
+    variables = {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_AUTH_TOKEN": "made-up"}
+    with started(home, variables) as running:
+        yield running
+
+
+@pytest.mark.timeout(400)
+def test_a_new_users_first_steps(home, model, sign_in, tmp_path):  # noqa: F811
+    agent_environment(FOLDER / "data/home", "/elsewhere", model.url)
+    require_sign_in(FOLDER / "data/home")
+    with Issuer(FOLDER / "data") as issuer:
+        inside = {k: v.removeprefix(str(FOLDER)) for k, v in issuer.environment().items()}
+        with started(home, inside):
+            tab = terminal_in(sign_in(device=PHONE))
+            Journey(tab, home, model).from_start_to_end(issuer, tmp_path / "ssh")
+    (FOLDER / "data/home/.codex/auth.json").unlink()
+    shutil.rmtree(FOLDER / "data/session")
 
 
 @pytest.mark.timeout(400)
@@ -70,6 +107,7 @@ def test_the_image_works(image, model, sign_in, tmp_path):  # noqa: F811
         tab.in_state("idle")
         tab.frame.locator(".xterm-screen").click()
         paste_picture(tab)
+        tab.wait_for("[Image #1]")
         tab.prompt("SAY look")
         tab.wait_for("kool")
         assert len(model.pictures()) == 1

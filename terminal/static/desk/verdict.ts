@@ -131,11 +131,14 @@ export class VerdictCard {
 
   private async restart(): Promise<void> {
     if (!confirm("Restart Home Assistant? Automations stop until it is back.")) return;
-    await this.apply("restart").catch((error) => {
+    try {
+      await this.apply("restart");
+      this.desk.tell("good", el("p", {}, "Home Assistant was told to restart."));
+    } catch (error) {
       // This page is served through Home Assistant, so the answer may go down with it.
-      if (error instanceof Refusal && error.status < 500) throw error;
-    });
-    this.desk.tell("good", el("p", {}, "Home Assistant was told to restart."));
+      if (error instanceof Refusal && error.status <= 500) throw error;
+      this.desk.tell("warn", el("p", {}, "No answer came, as when Home Assistant is restarting."));
+    }
   }
 }
 

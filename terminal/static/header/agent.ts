@@ -37,23 +37,19 @@ export function watchAgent(link: Link, afterAction: () => void, signIn: () => vo
       fixed: true,
     }));
     offer("agent", agent.detail && onAgent ? agent.launch + agent.state : "", () => {
-      const installable = agent.state === "missing" && agent.name !== "custom";
-      const first =
-        agent.name === "custom"
-          ? [action("Restart", launch(agent.name, false), true)]
-          : installable
-            ? [action(`Install ${agent.label}`, launch(agent.name, true), true)]
-            : [
-                action("Resume", launch(agent.name, true), agent.state !== "setup"),
-                action("Restart", launch(agent.name, false)),
-              ];
+      const [resume, restart] = [launch(agent.name, true), launch(agent.name, false)];
+      const remedies = () => {
+        if (agent.name === "custom") return [action("Restart", restart, true)];
+        if (agent.state === "missing") return [action(`Install ${agent.label}`, resume, true)];
+        if (agent.state === "setup") return [button("Sign in", signIn, { class: "primary" })];
+        return [action("Resume", resume, true), action("Restart", restart)];
+      };
       const others = Object.entries(agents).filter(([name]) => name !== agent.name);
       return {
         text: agent.detail,
         tone: agent.state === "setup" ? undefined : "warn",
         actions: [
-          agent.state === "setup" && button("Sign in", signIn, { class: "primary" }),
-          ...first,
+          ...remedies(),
           ...others.map(([name, label]) => action(`Use ${label}`, launch(name, true))),
           action("Open a shell", () => link.show("shell")),
         ],
