@@ -17,9 +17,11 @@ def test_fifty_thousand_lines_with_colours_and_search(app, visit):
     tab.wait_for("line 49990.")
     tab.page.mouse.move(300, 300)
     tab.page.mouse.wheel(0, -100)
-    expect(tab.history).to_contain_text("still green")
+    expect(tab.history).to_contain_text("line 49000.")
     assert "line 499" in tab.history.evaluate(TOP_LINE)
     assert "line 49990." in tab.screen()  # tmux has not been put in copy mode
+    tab.history.evaluate("scroller => scroller.scrollTop = -1e7")
+    expect(tab.history).to_contain_text("still green")  # a slow link gets the rest only now
     tab.history.evaluate("scroller => scroller.scrollTop = -1e7")
     expect(tab.history.get_by_text("still green")).to_have_css("color", "rgb(9, 99, 9)")
     expect(tab.history.get_by_text("still green")).to_be_in_viewport()
