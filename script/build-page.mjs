@@ -27,48 +27,57 @@ const cssAsText = {
     })),
 };
 
-const app = await build({
+const modules = {
   ...common,
   entryPoints: [`${source}/main.ts`],
   entryNames: "[name]-[hash]",
   format: "esm",
-  splitting: true,
-  inject: [`${source}/shared.ts`],
   metafile: true,
   outdir: "assets",
-  plugins: [cssAsText],
-});
-const [mainPath, main] = Object.entries(app.metafile.outputs).find(([, output]) =>
-  output.entryPoint?.endsWith("/main.ts"),
-);
-const preloads = main.imports.filter(({ kind }) => kind === "import-statement");
+};
+const split = await build({ ...modules, splitting: true, plugins: [cssAsText] });
+const builtFrom = (file) =>
+  Object.entries(split.metafile.outputs).find(
+    ([, { entryPoint }]) => entryPoint && file.endsWith(entryPoint),
+  )[0];
+
+// The main script shares no chunk with what it loads later, since that would cost a round trip.
+const lazyFromSplit = {
+  name: "lazy-from-split",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /./ }, async ({ path, kind, resolveDir }) => {
+      if (kind !== "dynamic-import") return;
+      const file = await bundler.resolve(path, { kind: "import-statement", resolveDir });
+      return { path: `./${basename(builtFrom(file.path))}`, external: true };
+    }),
+};
+const [main] = (await build({ ...modules, plugins: [cssAsText, lazyFromSplit] })).outputFiles;
+const mainPath = `assets/${basename(main.path)}`;
+const lazy = split.outputFiles.filter(({ path }) => !basename(path).startsWith("main-"));
 const boot = await single(`${source}/boot.ts`, { format: "iife" });
 const gate = await single(`${source}/gate/gate.ts`, { format: "iife" });
 const parts = {
   style: `<style>${await single(`${source}/base/page.css`)}</style>`,
-  preloads: preloads.map(({ path }) => `<link rel="modulepreload" href="${path}">`).join(""),
   boot: `<script>${boot}</script>`,
   gate: `<script>${gate}</script>`,
 };
-const assemble = (file, main = "") =>
+const assemble = (file, script = "") =>
   readFileSync(`${source}/${file}`, "utf8")
     .replace(/\n\s*/g, "\n")
-    .replace(/<!-- (\w+) -->/g, (_, name) => ({ ...parts, main })[name]);
+    .replace(/<!-- (\w+) -->/g, (_, name) => ({ ...parts, main: script })[name]);
 const html = assemble("index.html", `<script type="module" src="${mainPath}"></script>`);
 // In the page itself, its imports start from one folder higher.
-const inline = app.outputFiles
-  .find(({ path }) => path.endsWith(mainPath))
-  .text.replace(/"\.\/([\w-]+\.js)"/g, '"./assets/$1"');
+const inline = main.text.replace(/"\.\/([\w-]+\.js)"/g, '"./assets/$1"');
 const inlineTag = `<script type="module" data-source="${mainPath}">${inline}</script>`;
 
-const bundled = Object.keys(app.metafile.inputs).map(
+const bundled = Object.keys(split.metafile.inputs).map(
   (path) => /^node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0],
 );
 const licences = [...new Set(bundled.filter(Boolean))]
   .map((folder) => `${folder.replace("node_modules/", "")}\n\n${readFileSync(`${folder}/LICENSE`)}`)
   .join("\n\n");
 const files = {
-  ...Object.fromEntries(app.outputFiles.map((file) => [basename(file.path), file.contents])),
+  ...Object.fromEntries([main, ...lazy].map((file) => [basename(file.path), file.contents])),
   "licences.txt": licences,
 };
 const manifest = {

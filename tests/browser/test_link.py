@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from terminal.web.assets import Assets
+from terminal.web.page import CACHED_COOKIE
 from tests.app import RECORDER
 from tests.browser.tab import PLAIN_HTTP_HOST, Tab
 from tests.fakes.model import asking_prompt
@@ -11,11 +13,18 @@ from tests.fakes.prefix_proxy import prefix_proxy
 LATER = "() => { const now = Date.now; Date.now = () => now() + 60_000 }"
 
 
+def as_if_cached(app, page):
+    """The script is then a request of its own."""
+    cookie = {"name": CACHED_COOKIE, "value": Assets().build, "url": f"http://127.0.0.1:{app.port}"}
+    page.context.add_cookies([cookie])
+    return page
+
+
 def test_the_first_response_shows_the_screen_as_text(app, new_page):
     app.run("echo '</script><img src=x onerror=alert(1)>'; cat")
     app.wait_for("alert")
     page = new_page()
-    page.route("**/assets/*", lambda route: route.abort())
+    as_if_cached(app, page).route("**/assets/*", lambda route: route.abort())
     page.goto(app.url)
     expect(page.locator("#snapshot")).to_have_text("</script><img src=x onerror=alert(1)>")
     Tab(page).until(lambda: app.status()["viewers"] == 1, app.screen)
@@ -26,7 +35,7 @@ def test_only_a_first_visit_carries_the_script(app, visit):
     tab = visit()
     size = "performance.getEntriesByType('navigation')[0].encodedBodySize"
     assert tab.page.evaluate(size) > 100_000
-    tab.until(lambda: "agent_terminal_cached" in tab.page.evaluate("document.cookie"))
+    tab.until(lambda: CACHED_COOKIE in tab.page.evaluate("document.cookie"))
     tab.page.reload()
     tab.connected().menu("Settings")
     expect(tab.page.get_by_role("dialog", name="Settings")).to_be_visible()
@@ -155,7 +164,7 @@ def test_keys_typed_before_the_script_has_loaded_arrive(app, new_page):
     app.run(RECORDER)
     app.wait_for("ready")
     page, held = new_page(), []
-    page.route("**/assets/chunk*", lambda route: held.append(route))
+    as_if_cached(app, page).route("**/assets/main*", lambda route: held.append(route))
     page.goto(app.url, wait_until="commit")
     expect(page.locator("#snapshot")).to_have_text("ready")
     page.keyboard.type("early\n")

@@ -3,8 +3,7 @@ import { byId, type Child, el, fill } from "./dom";
 import { iconButton } from "./icons";
 
 const TOAST_MS = 2500;
-const shown = new Map<string, HTMLElement>();
-let toastTimer = 0;
+const shown = (key: string) => document.querySelector(`[data-notice="${CSS.escape(key)}"]`);
 
 export interface Notice {
   text: string;
@@ -17,8 +16,7 @@ export interface Notice {
 
 /** Shows a notice in place of the last one with this key; with none, removes that. */
 export function notify(key: string, notice?: Notice): void {
-  shown.get(key)?.remove();
-  shown.delete(key);
+  shown(key)?.remove();
   if (!notice) return;
   const element = el(
     "section",
@@ -32,18 +30,17 @@ export function notify(key: string, notice?: Notice): void {
     ),
     !notice.fixed && iconButton("close", "Dismiss", () => notify(key)),
   );
-  shown.set(key, element);
   byId("notices").append(element);
 }
 
-export const isShown = (key: string) => shown.has(key);
+export const isShown = (key: string) => !!shown(key);
 
 export function complain(error: unknown): void {
   notify("error", { text: error instanceof Error ? error.message : String(error), tone: "bad" });
 }
 
 export function toast(text: string): void {
-  clearTimeout(toastTimer);
-  fill(byId("toast"), el("span", {}, text));
-  toastTimer = setTimeout(() => fill(byId("toast")), TOAST_MS);
+  const element = el("span", {}, text);
+  fill(byId("toast"), element);
+  setTimeout(() => element.remove(), TOAST_MS);
 }

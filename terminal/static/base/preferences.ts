@@ -12,12 +12,17 @@ const defaults = {
 };
 export type Preferences = typeof defaults;
 
+const CHANGE = "agent-terminal-preferences"; // each bundle has its own copy of this module
 const chosen = load<Partial<Preferences>>("preferences", {});
 export const preferences: Preferences = { ...defaults, ...chosen };
 export const preferencesChanged = new Signal();
 
 export function prefer(change: Partial<Preferences>): void {
-  Object.assign(preferences, change);
-  save("preferences", Object.assign(chosen, change));
-  preferencesChanged.emit();
+  dispatchEvent(new CustomEvent(CHANGE, { detail: change }));
+  save("preferences", chosen);
 }
+
+addEventListener(CHANGE, (event) => {
+  Object.assign(preferences, Object.assign(chosen, (event as CustomEvent).detail));
+  preferencesChanged.emit();
+});

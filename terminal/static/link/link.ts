@@ -30,7 +30,8 @@ export class Link {
   constructor(private readonly boot: Boot) {
     this.state = boot.state;
     this.socket = boot.socket;
-    for (const event of ["online", "pageshow"]) addEventListener(event, () => this.wake());
+    addEventListener("online", () => this.wake());
+    addEventListener("pageshow", ({ persisted }) => persisted && this.wake());
     document.addEventListener("visibilitychange", () => document.hidden || this.wake());
     const tellSight = () => this.send({ type: "seen", visible: !document.hidden });
     document.addEventListener("visibilitychange", tellSight);
