@@ -91,7 +91,7 @@ def echo(addon):
 
 def main():
     with (
-        tempfile.TemporaryDirectory() as folder,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         SupervisedCore(Path(folder, "core")) as core,
         closing(Container(Path(folder, "addon"))) as addon,
     ):

@@ -245,7 +245,7 @@ def main():
         browser = launch_chromium(playwright, "--disable-gpu")
         for name in parser.parse_args().only:
             with (
-                tempfile.TemporaryDirectory() as folder,
+                tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
                 closing(Ours(Path(folder, "ours"))) as ours,
             ):
                 for row, figure in PARTS[name](browser, ours, Path(folder)):

@@ -122,7 +122,7 @@ def main() -> None:
         with_core,
     ]
     for part in parts:
-        with tempfile.TemporaryDirectory() as scratch:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             for label, taken, target in part(Path(scratch)):
                 print(f"| {label} | {taken:,.0f} | {f'{target:,}' if target else ''} |", flush=True)
 

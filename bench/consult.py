@@ -70,7 +70,7 @@ def main() -> None:
     print("| What | Median, ms | Target, ms |\n|---|---|---|")
     parts = (lambda p: snapshots(p, FILES), lambda p: snapshots(p, FILES * 10), consultations)
     for part in parts:
-        with tempfile.TemporaryDirectory() as scratch:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             for label, taken, target in part(Paths(Path(scratch, "config"), Path(scratch, "data"))):
                 print(f"| {label} | {taken:,.0f} | {f'{target:,}' if target else ''} |", flush=True)
 

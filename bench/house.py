@@ -101,7 +101,7 @@ def main() -> None:
     parser.add_argument("--files", type=int, default=500)
     size = parser.parse_args()
     with (
-        tempfile.TemporaryDirectory() as scratch,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
         RealCore(Path(scratch, "config"), crowd(size.entities)) as core,
     ):
         client = core.client()

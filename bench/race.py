@@ -23,12 +23,17 @@ def loads(visit):
     readable, live = visit.load()
     yield "Cold load, until the screen is readable", readable
     yield "Cold load, until the terminal is live", live
-    visit.rest(2.5)  # until all is in the cache
-    visit.page.goto("about:blank")
-    if visit.link:
-        visit.link.cut()  # a warm cache, but no connection left open
-    visit.rest(0.3)
-    yield "Warm load, until live", visit.load()[1]
+    visit.rest(2)  # until all is in the cache
+    warm = []
+    for _ in range(4):
+        visit.page.goto("about:blank")
+        if visit.link:
+            visit.link.cut()  # a warm cache, but no connection left open
+        visit.rest(0.3)
+        warm.append(visit.load()[1])
+        visit.rest(0.3)
+    yield "Warm load, until live: the second visit", warm[0]
+    yield "The same, the fifth visit", warm[-1]  # the browser has kept the compiled script by now
 
 
 def type_sentence(visit, sentence=SENTENCE):
@@ -124,7 +129,7 @@ def main():
     )
     args = parser.parse_args()
     with (
-        tempfile.TemporaryDirectory() as folder,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         closing(Ttyd(Path(folder, "ttyd"))) as ttyd,
         closing(Ours(Path(folder, "ours"))) as ours,
         sync_playwright() as playwright,

@@ -137,7 +137,7 @@ def main():
     parser.add_argument("--kills", type=int, default=50)
     parser.add_argument("--minutes", type=float, default=10)
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         if args.cuts or args.kills:
             faults(Path(folder, "faults"), args.cuts, args.kills)
         if args.minutes:

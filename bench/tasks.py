@@ -73,7 +73,7 @@ def measure(tasks: Tasks) -> bool:
 
 
 def main() -> int:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         model = MockModel()
         app = App(Path(folder), model.url)
         try:

@@ -12,6 +12,8 @@ from terminal.session.pacer import Pacer
 
 READ_BYTES = 64 << 10
 CALM_S = 0.012  # tmux writes every few milliseconds during a flood
+TMUX_FRAME_S = 0.1  # how often tmux paints when it cannot keep up
+INTERRUPT_REPAINTS_S = (0.008, 0.04)  # after Ctrl-C we ask it sooner
 REAP_AFTER_S = 1
 
 
@@ -47,6 +49,9 @@ class Bridge:
 
     async def write(self, data: bytes) -> None:
         await self.attached.wait()
+        is_busy = self._calm and self._loop.time() - self._calm.when() < TMUX_FRAME_S
+        for delay in INTERRUPT_REPAINTS_S if is_busy and data.endswith(b"\x03") else ():
+            self._loop.call_later(delay, self.repaint)
         rest = memoryview(data)
         while rest and not self.closed:
             try:
