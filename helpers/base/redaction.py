@@ -69,7 +69,9 @@ class Redactor:
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where the secrets are, in order, with overlapping ones merged."""
-        found = [match.span() for match in re.finditer(TOKEN_SHAPES, text)]
+        found = []
+        if any(cue in text for cue in TOKEN_CUES):  # far quicker than the pattern
+            found += [match.span() for match in re.finditer(TOKEN_SHAPES, text)]
         squeezed = "".join(text.split())
         for value, unspaced in zip(self._anywhere, self._unspaced, strict=True):
             if unspaced in squeezed:  # spares compiling a pattern for each

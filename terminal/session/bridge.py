@@ -12,6 +12,7 @@ from terminal.session.pacer import Pacer
 
 READ_BYTES = 64 << 10
 CALM_S = 0.012  # tmux writes every few milliseconds during a flood
+SMALL_BYTES, GATHER_S = 2 << 10, 0.004  # each frame costs every proxy on the way, and the page
 TMUX_FRAME_S = 0.1  # how often tmux paints when it cannot keep up
 INTERRUPT_REPAINTS_S = (0.008, 0.04)  # after Ctrl-C we ask it sooner
 REAP_AFTER_S = 1
@@ -33,7 +34,7 @@ class Bridge:
         self._on_end = on_end
         self._pacer = Pacer(on_output, self.repaint)
         self._pacer.cells = cols * rows
-        self._reading = True
+        self._reading, self._read_at = True, 0.0
         self._calm: asyncio.TimerHandle | None = None
         self._writable = asyncio.Event()
         self.attached = asyncio.Event()  # once tmux has spoken, the pty is raw
@@ -43,14 +44,12 @@ class Bridge:
 
     def drawn(self, count: int) -> None:
         self._pacer.drawn(count)
-        if not self._reading and not self.closed:
-            self._reading = True
-            self._loop.add_reader(self._fd, self._read)
+        self._read_on()
 
     async def write(self, data: bytes) -> None:
         await self.attached.wait()
-        is_busy = self._calm and self._loop.time() - self._calm.when() < TMUX_FRAME_S
-        for delay in INTERRUPT_REPAINTS_S if is_busy and data.endswith(b"\x03") else ():
+        interrupts_flood = data.endswith(b"\x03") and self._had_output(TMUX_FRAME_S)
+        for delay in INTERRUPT_REPAINTS_S if interrupts_flood else ():
             self._loop.call_later(delay, self.repaint)
         rest = memoryview(data)
         while rest and not self.closed:
@@ -101,9 +100,22 @@ class Bridge:
             return
         self.attached.set()
         self._pacer.feed(data)
+        is_trickle = len(data) < SMALL_BYTES and self._had_output(CALM_S)
+        self._read_at = self._loop.time()
         if self._calm:
             self._calm.cancel()
         self._calm = self._loop.call_later(CALM_S, self._pacer.calmed)
-        if self._pacer.stalled:
+        stalled = self._pacer.stalled
+        if stalled or is_trickle:
             self._reading = False
             self._loop.remove_reader(self._fd)
+            if not stalled:
+                self._loop.call_later(GATHER_S, self._read_on)
+
+    def _read_on(self) -> None:
+        if not self._reading and not self.closed:
+            self._reading = True
+            self._loop.add_reader(self._fd, self._read)
+
+    def _had_output(self, within_s: float) -> bool:
+        return self._loop.time() - self._read_at < within_s
