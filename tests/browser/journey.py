@@ -126,7 +126,8 @@ class Journey:
         self.tab.type("typed meanwhile")
         self.look("core down")
         self.home.start()
-        self.tab.connected().wait_for("typed meanwhile")
+        tab = self.tab.connected()  # after a long gap, keys are handed back instead of sent
+        tab.until(lambda: "typed meanwhile" in tab.screen() + tab.notices.inner_text())
         assert self._state() == "unavailable"
 
     def attach_over_ssh(self, folder):
