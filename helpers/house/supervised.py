@@ -1,18 +1,23 @@
 """Requests to the Supervisor, direct or through its `ha` command: checked, classified, logged."""
 
+import json
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from helpers.base.errors import UnreachableError, UserError
+from helpers.base.inline_secrets import mask
 from helpers.base.paths import Paths
-from helpers.base.redaction import MASK
+from helpers.base.redaction import MASK, Redactor
 from helpers.base.secret_sources import SENSITIVE_NAME
 from helpers.ha.supervisor import Supervisor
 from helpers.house.action_log import Risk, logged
+from helpers.house.report import masked
 
 METHODS = ("GET", "POST", "PUT", "DELETE")
 PATH = re.compile(r"(/[\w-][\w.-]*)+/?(\?[^\s#]*)?", re.ASCII)
@@ -74,7 +79,7 @@ def supervisor_request(
 
 
 def run_ha(paths: Paths, arguments: Sequence[str]) -> int:
-    """Runs the real `ha` on our own terminal, and returns its exit code."""
+    """Runs the real `ha`, and returns its exit code."""
     binary = Path(os.environ.get(HA_BINARY_VARIABLE) or DEFAULT_HA_BINARY)
     if not binary.exists():
         raise UnreachableError(f"The ha command ({binary}) comes only with the add-on.")
@@ -84,7 +89,11 @@ def run_ha(paths: Paths, arguments: Sequence[str]) -> int:
     method, path = ha_request(arguments)
     with logged(paths, "ha", classify(method, path), _without_passwords(arguments)) as entry:
         _guard_restart(method, path, force=bool({"--force", "-f"} & set(arguments)))
-        code = subprocess.run([binary, *arguments], check=False).returncode
+        command = [str(binary), *("--raw-json" if word == "--json" else word for word in arguments)]
+        if sys.stdout.isatty():  # a person's screen, where it may prompt
+            code = subprocess.call(command)
+        else:
+            code = _run_masked(command, Redactor.for_home(paths))
         entry["outcome"] = f"failed: exit code {code}" if code else "done"
     return code
 
@@ -105,6 +114,22 @@ def ha_request(arguments: Sequence[str]) -> tuple[str, str]:
     if asks_for_help or only_lists or verbs[:1] == ["info"]:
         return "GET", f"/{group}"
     return "POST", "/".join(["", group, *verbs[: 1 if group == "core" else 2]])
+
+
+def _run_masked(command: list[str], redactor: Redactor) -> int:
+    """Line by line, since a log may be followed. An add-on's options often hold passwords."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, errors="replace") as process:
+        assert process.stdout
+        for line in process.stdout:
+            print(_masked_line(line, redactor), end="", flush=True)
+    return process.returncode
+
+
+def _masked_line(line: str, redactor: Redactor) -> str:
+    with suppress(ValueError):
+        if line.startswith("{"):
+            return json.dumps(masked(json.loads(line), redactor)) + "\n"
+    return mask(line, redactor)
 
 
 def _guard_restart(method: str, path: str, force: bool) -> None:

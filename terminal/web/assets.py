@@ -27,7 +27,8 @@ class Assets:
         self.gzipped = {name: (DIST / f"{name}.gz").read_bytes() for name in manifest["files"]}
         self._page = (DIST / "index.html").read_bytes()
         self._first_visit = (DIST / "first-visit.html").read_bytes()
-        self._main_script = (DIST / "first-visit-end.html.gz").read_bytes()
+        script = (DIST / "first-visit-end.html.gz").read_bytes()
+        self._script, self._script_blocks = gzip.decompress(script), script[BLOCKS]
 
     def page(self, data: bytes) -> bytes:
         return self._page.replace(DATA_SLOT, data, 1)
@@ -35,8 +36,10 @@ class Assets:
     def gzipped_page_with_script(self, data: bytes) -> bytes:
         """Browsers read only one gzip member, so the script's ready blocks are spliced in."""
         start = self._first_visit.replace(DATA_SLOT, data, 1)
-        whole, packer = start + gzip.decompress(self._main_script), zlib.compressobj(wbits=GZIP)
+        packer = zlib.compressobj(wbits=GZIP)
         packed = packer.compress(start) + packer.flush(zlib.Z_SYNC_FLUSH)
-        return (
-            packed + self._main_script[BLOCKS] + struct.pack("<II", zlib.crc32(whole), len(whole))
+        checksum, length = (
+            zlib.crc32(self._script, zlib.crc32(start)),
+            len(start) + len(self._script),
         )
+        return packed + self._script_blocks + struct.pack("<II", checksum, length)

@@ -52,7 +52,7 @@ class PageHandler(Handler):
         else:
             self.set_header("Content-Type", HTML)
             self.set_header("Content-Encoding", "gzip")
-            self.finish(await asyncio.to_thread(assets.gzipped_page_with_script, data))
+            self.finish(assets.gzipped_page_with_script(data))
 
 
 class StateHandler(Handler):

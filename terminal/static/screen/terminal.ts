@@ -58,8 +58,8 @@ function appearance() {
     cursorAccent: background,
     selectionBackground: "#03a9f455",
   };
-  // Programs pick their colours for a dark background.
-  const minimumContrastRatio = name === "light" ? 4.5 : 1;
+  // Programs pick their colours for a dark background, or for another viewer's.
+  const minimumContrastRatio = name === "light" ? 4.5 : 3;
   return { theme, minimumContrastRatio, screenReaderMode: preferences.screenReader };
 }
 

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from helpers.base.errors import UserError
+from helpers.base.redaction import MASK
 from helpers.house.supervised import classify, ha_request, run_ha, supervisor_request
 
 
@@ -95,6 +96,17 @@ def test_the_log_has_every_request_and_no_secret(addon, tmp_path):
         ("supervisor-api", "read", "done"),
     ]
     assert not any(secret in str(log_of(addon)) for secret in ("hunter2", "4711"))
+
+
+def test_what_ha_prints_is_masked_and_stays_json(addon, tmp_path, capsys):
+    (tmp_path / "ha").write_text("""#!/bin/sh
+        [ "$3" = --raw-json ] && exec echo '{"options": {"password": "hunter2", "port": 1883}}'
+        printf 'options:\\n  password: hunter2\\n  port: 1883\\n'
+    """)
+    assert run_ha(addon, ["addons", "info"]) == 0
+    assert capsys.readouterr().out == f"options:\n  password: {MASK}\n  port: 1883\n"
+    run_ha(addon, ["addons", "info", "--json"])
+    assert json.loads(capsys.readouterr().out) == {"options": {"password": MASK, "port": 1883}}
 
 
 def test_the_log_is_bounded(addon):

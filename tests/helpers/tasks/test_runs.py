@@ -177,7 +177,7 @@ def test_the_command_line_needs_no_server(app):
     app.set_options(codex_mcp=False)
     done = app.cli("task", "start", "--wait", "-", stdin=saying("Red \x1b[31m"))
     task, outcome = done.stdout.splitlines()
-    assert (done.returncode, outcome) == (0, "[completed] Red \ufffd[31m")
+    assert (done.returncode, outcome) == (0, r"[completed] Red \x1b[31m")
     assert app.cli("task", "list").stdout.startswith(f"{task}  completed")
     assert "not queued or running" in app.cli("task", "cancel", task).stderr
     assert app.cli("task", "start", " ").stderr == "Error: The prompt is empty.\n"

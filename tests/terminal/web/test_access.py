@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 import websocket
 
@@ -6,6 +8,13 @@ from tests.client import Client
 
 def cookie_for(app, **headers):
     return app.request("/", headers=headers)[1]["Set-Cookie"].split(";")[0]
+
+
+def test_a_first_visit_is_one_valid_gzip_stream(app):
+    page = gzip.decompress(app.run().request("/", headers={"Accept-Encoding": "gzip"})[2])
+    assert page.startswith(b"<!doctype html>")
+    assert page.endswith(b"</script>")
+    assert b'"screen":' in page
 
 
 def test_only_the_token_or_its_cookie_opens_anything(app):
