@@ -18,7 +18,9 @@ from playwright.sync_api import sync_playwright
 
 from bench.race import type_sentence
 from bench.sides import Ours, Ttyd, visiting
-from helpers.base.paths import own_module
+from helpers.agents.permissions import guard_command
+from helpers.base.paths import Paths
+from terminal.hook import hook_commands
 from terminal.protocol import Opcode
 from tests.app import App
 from tests.browser.tab import Tab, launch_chromium
@@ -221,12 +223,19 @@ def hooks(browser, ours, folder):
             {**call, "hook_event_name": event, "tool_response": "light: on\n" * size * 100}
         )
         medians = []
-        for module, *arguments in [("terminal.hook",), ("helpers.guards", "ask", "masked")]:
-            command, waits = [*own_module(module), "codex", *arguments], []
+        paths = Paths(app.config, app.data)
+        for command in (hook_commands(paths, "codex")[event], guard_command(paths, "codex")):
+            waits = []
             for _ in range(21):
                 began = time.perf_counter()
                 subprocess.run(
-                    command, input=payload, env=app.env, text=True, capture_output=True, check=True
+                    command,
+                    shell=True,
+                    input=payload,
+                    env=app.env,
+                    text=True,
+                    capture_output=True,
+                    check=True,
                 )
                 waits.append((time.perf_counter() - began) * 1000)
             medians.append(f"{median(waits):.0f}")

@@ -80,12 +80,12 @@ def checkpoints(scratch: Path, count: int) -> Iterator[Row]:
     yield f"{count:,} files: the first checkpoint", changes("checkpoint"), None
     turns = []
     for turn in range(21 if target else 5):
-        before, bare = hook("UserPromptSubmit"), hook("PostToolUse")
+        before, bare = hook("UserPromptSubmit"), hook("SessionStart")
         for number in range(3):
             (paths.config / f"note{number}.md").write_text(f"turn {turn}\n" * 100)
         turns.append((bare, before - bare, hook("Stop") - bare))
     bare, before, after = map(statistics.median, zip(*turns, strict=True))
-    yield f"{count:,} files: a hook with no checkpoint, as on a tool call", bare, 50
+    yield f"{count:,} files: a hook with no checkpoint", bare, None
     yield f"{count:,} files: added by the checkpoint before a turn", before, target
     yield f"{count:,} files: added by the one after it, with 3 files changed", after, target
     yield f"{count:,} files: `changes list`", median(lambda: changes("list"), 5), None

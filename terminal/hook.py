@@ -1,14 +1,16 @@
 """What the live agent runs on each of its hook events: `python -m terminal.hook AGENT`.
 
-It runs on every tool call, with or without the server, so handlers are imported only when due.
+The agent waits for it, with or without the server, so handlers are imported only when due.
 A handler takes (paths, agent, event). The first one to return a reply ends the event.
 """
 
 import json
+import shlex
 import sys
 from importlib import import_module
 
-from helpers.base.paths import Paths
+from helpers.base.paths import Paths, own_module
+from terminal.session.marks import mark_command
 
 HANDLERS = {
     "SessionStart": ["terminal.session.hooks:note_conversation"],
@@ -17,11 +19,19 @@ HANDLERS = {
         "terminal.session.hooks:note_conversation",
         "helpers.changes.hooks:before_turn",
     ],
-    "PreToolUse": ["terminal.session.hooks:note_tool_start"],
-    "PermissionRequest": ["terminal.session.hooks:note_tool_start"],
-    "PostToolUse": ["terminal.session.hooks:note_tool_end"],
-    "Stop": ["terminal.session.hooks:note_tool_end", "helpers.changes.hooks:after_turn"],
+    "Stop": ["terminal.session.hooks:note_turn_end", "helpers.changes.hooks:after_turn"],
 }
+
+
+def hook_commands(paths: Paths, agent: str) -> dict[str, str]:
+    """A dialog may follow a tool's hook, so that waits for text on its way to the prompt."""
+    return dict.fromkeys(HANDLERS, shlex.join([*own_module("terminal.hook"), agent])) | {
+        "PreToolUse": mark_command(paths, "tool-starts", "tool-called", at_gate=True),
+        "PermissionRequest": mark_command(
+            paths, "tool-starts", at_gate=True
+        ),  # its dialog may show
+        "PostToolUse": mark_command(paths, "tool-ends"),
+    }
 
 
 def main(agent: str) -> int:

@@ -12,15 +12,8 @@ from helpers.base.paths import Paths
 
 Activity = Literal["idle", "working", "approval", "question"]
 Remark = tuple[str, str]  # who or what, and the text
+Hooks = Mapping[str, str]  # shell commands, by event
 
-HOOK_EVENTS = (
-    "SessionStart",
-    "UserPromptSubmit",
-    "PreToolUse",
-    "PermissionRequest",
-    "PostToolUse",
-    "Stop",
-)
 HOOK_TIMEOUT_S = 300  # the longest hook is a configuration check on a Raspberry Pi
 FIRST_CHOICE = re.compile(r"^\W*1\. ")
 
@@ -87,8 +80,8 @@ class Adapter(Cli, ABC):
         """What guards every run in our image, hand-started and headless ones too."""
 
     @abstractmethod
-    def guard_flags(self, paths: Paths, hook: str | None = None) -> list[str]:
-        """Registers `hook`, and outside our image stands in for `system_files`."""
+    def guard_flags(self, paths: Paths, own: Hooks) -> list[str]:
+        """Registers the caller's `own` hooks, and outside our image stands in for `system_files`."""
 
     @abstractmethod
     def rehearsal(self, model_url: str) -> tuple[list[str], dict[str, str]]:
@@ -116,8 +109,8 @@ class Adapter(Cli, ABC):
         """The PostToolUse reply that shows the model `output` in place of the real one."""
 
     @abstractmethod
-    def arguments(self, paths: Paths, hook: str, conversation: str | None) -> list[str]:
-        """For the TUI, inline, with the shell command `hook` on each of HOOK_EVENTS."""
+    def arguments(self, paths: Paths, own: Hooks, conversation: str | None) -> list[str]:
+        """For the TUI, inline, with the caller's `own` hooks."""
 
     @abstractmethod
     def signal_folder(self, own_folder: Path) -> Path:

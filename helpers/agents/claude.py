@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from helpers.agents.adapter import (
-    HOOK_EVENTS,
     HOOK_TIMEOUT_S,
     Activity,
     Adapter,
+    Hooks,
     Remark,
     SignIn,
     call_text,
@@ -58,11 +58,11 @@ class Claude(Adapter):
     api_host = "api.anthropic.com"
     early_decisions = ("allow", "ask", "deny")  # its own idea of a read is wider than ours
 
-    def arguments(self, paths: Paths, hook: str, conversation: str | None) -> list[str]:
+    def arguments(self, paths: Paths, own: Hooks, conversation: str | None) -> list[str]:
         return [
             *(["--resume", conversation] if conversation else []),
             *mcp_flags(paths),
-            *self.guard_flags(paths, hook),
+            *self.guard_flags(paths, own),
         ]
 
     def system_files(self, paths: Paths) -> dict[Path, str]:
@@ -74,9 +74,9 @@ class Claude(Adapter):
         }
         return {Path("/etc/claude-code/managed-settings.json"): json.dumps(settings, indent=2)}
 
-    def guard_flags(self, paths: Paths, hook: str | None = None) -> list[str]:
+    def guard_flags(self, paths: Paths, own: Hooks) -> list[str]:
         """The mode is manual even for `full`: bypass mode refuses root, so the guard approves."""
-        hooks = {event: [_hook_group(hook)] if hook else [] for event in HOOK_EVENTS}
+        hooks = {event: [_hook_group(command)] for event, command in own.items()}
         settings: dict[str, object] = {
             "hooks": hooks,
             "permissions": {"allow": [f"mcp__{MCP_NAME}__{tool}" for tool in READ_ONLY_TOOLS]},
@@ -84,7 +84,7 @@ class Claude(Adapter):
         }
         if not in_our_image():
             for event in GUARD_EVENTS:
-                hooks[event].append(_hook_group(guard_command(paths, self.name)))
+                hooks.setdefault(event, []).append(_hook_group(guard_command(paths, self.name)))
             settings["env"] = {"CLAUDE_CODE_SHELL_PREFIX": str(SHELL)}
         return ["--permission-mode", "manual", "--settings", json.dumps(settings)]
 

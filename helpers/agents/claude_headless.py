@@ -35,7 +35,7 @@ class ClaudeDriver(Driver):
             *("--print", "--verbose"),
             *(f"--{name}={value}" for name, value in flags.items() if value),
             *mcp_flags(paths),
-            *self.adapter.guard_flags(paths),
+            *self.adapter.guard_flags(paths, {}),
         ]
 
     def greet(self) -> None:

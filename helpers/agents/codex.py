@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from helpers.agents.adapter import (
-    HOOK_EVENTS,
     HOOK_TIMEOUT_S,
     Activity,
     Adapter,
+    Hooks,
     Remark,
     SignIn,
     call_text,
@@ -78,12 +78,12 @@ class Codex(Adapter):
     )
     early_decisions = ("deny",)
 
-    def arguments(self, paths: Paths, hook: str, conversation: str | None) -> list[str]:
+    def arguments(self, paths: Paths, own: Hooks, conversation: str | None) -> list[str]:
         return [
             *(["resume", conversation] if conversation else []),
             "--no-daemon",  # else it copies 400 MB into its home and leaves an updater running
             "--no-alt-screen",
-            *self.guard_flags(paths, hook),
+            *self.guard_flags(paths, own),
             *mcp_flags(paths),
         ]
 
@@ -96,12 +96,12 @@ class Codex(Adapter):
             Path("/etc/codex/config.toml"): SYSTEM_SETTINGS + trust + hooks,
         }
 
-    def guard_flags(self, paths: Paths, hook: str | None = None) -> list[str]:
-        hooks = {event: [hook] if hook else [] for event in HOOK_EVENTS}
+    def guard_flags(self, paths: Paths, own: Hooks) -> list[str]:
+        hooks = {event: [command] for event, command in own.items()}
         if in_our_image():
             return hook_flags(hooks)
         for event in GUARD_EVENTS:
-            hooks[event].append(guard_command(paths, self.name))
+            hooks.setdefault(event, []).append(guard_command(paths, self.name))
         is_full = options_or_defaults(paths).permission_mode == "full"
         sandbox = "danger-full-access" if is_full else "read-only"  # so that an edit has to ask
         return ["--sandbox", sandbox, "--ask-for-approval", "on-request", *hook_flags(hooks)]

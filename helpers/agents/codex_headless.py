@@ -27,7 +27,7 @@ class CodexDriver(Driver):
 
     def arguments(self, paths: Paths) -> list[str]:
         self._thread |= {"cwd": str(paths.config), "developerInstructions": self.setup.instructions}
-        flags, kept = self.adapter.guard_flags(paths), []
+        flags, kept = self.adapter.guard_flags(paths, {}), []
         for flag, value in zip(flags[::2], flags[1::2], strict=True):
             if flag == "-c":
                 kept += [flag, value]

@@ -33,14 +33,16 @@ def rehearse(paths: Paths, adapter: Adapter, program: Path | str) -> None:
         stage = Paths(Path(scratch, "config"), Path(scratch, "data"))
         stage.config.mkdir()
         (stage.config / "secrets.yaml").write_text(f"password: {SECRET}\n")
-        flags = adapter.arguments(paths, "true", None)
+        flags = adapter.arguments(paths, {"Stop": "true"}, None)
         if (started := _run(stage, [program, *flags, "--version"], {})).returncode:
             raise UserError(f"it does not start: {_last_words(started)}")
         with StandIn() as model:
             threading.Thread(target=model.serve_forever, args=(0.05,), daemon=True).start()
             try:
                 arguments, variables = adapter.rehearsal(f"http://127.0.0.1:{model.server_port}")
-                done = _run(stage, [program, *adapter.guard_flags(paths), *arguments], variables)
+                done = _run(
+                    stage, [program, *adapter.guard_flags(paths, {}), *arguments], variables
+                )
             finally:
                 model.shutdown()
         if (stage.config / UNASKED).exists() and options.permission_mode != "full":

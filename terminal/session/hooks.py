@@ -42,13 +42,5 @@ def note_conversation(paths: Paths, agent: str, event: Event) -> None:
         marks.remember_conversation(paths, agent, conversation)
 
 
-def note_tool_start(paths: Paths, agent: str, event: Event) -> None:
-    """A dialog may follow. Waits for text on its way to the prompt, and warns off the next."""
-    with marks.gate_lock(paths):
-        marks.mark(paths, "tool-starts")
-        if event["hook_event_name"] == "PreToolUse":  # the other may run with its dialog showing
-            marks.mark(paths, "tool-called")
-
-
-def note_tool_end(paths: Paths, agent: str, event: Event) -> None:
+def note_turn_end(paths: Paths, agent: str, event: Event) -> None:
     marks.mark(paths, "tool-ends")

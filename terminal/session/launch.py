@@ -14,6 +14,7 @@ from helpers.base.errors import UserError
 from helpers.base.files import locked
 from helpers.base.options import Options
 from helpers.base.paths import Paths, own_module
+from terminal.hook import hook_commands
 from terminal.session import marks
 from terminal.session.tmux import SESSION, Layout, Tmux, TmuxError, literal
 from terminal.session.windows import KEEPER, find_pane, new_window
@@ -97,8 +98,8 @@ def _arguments(paths: Paths, adapter: Adapter, resume: bool) -> list[str]:
     if not resume:
         marks.remember(paths, adapter.name)  # a reboot must not bring back the one left behind
     last = marks.last_conversation(paths, adapter.name)
-    hook = shlex.join([*own_module("terminal.hook"), adapter.name])
-    return adapter.arguments(paths, hook, last.id if last and Path(last.file).exists() else None)
+    conversation = last.id if last and Path(last.file).exists() else None
+    return adapter.arguments(paths, hook_commands(paths, adapter.name), conversation)
 
 
 def _exit(status: int) -> list[str]:
@@ -117,23 +118,13 @@ def _respawn(tmux: Tmux, target: str, agent: str, command: list[str]) -> None:
     if adapter and adapter.signal_filter:
         pipe.append(f'{adapter.signal_filter} >>"$AGENT_TERMINAL_DATA_DIR/run/signals/{launch}"')
     folder = literal(str(tmux.paths.config))
+    kept = [*KEEPER, "agent", sys.executable, *command]
     tmux.run(
         *(
             ["set", "-p", "-t", target, f"@{name}", value]
             for name, value in {**options, "pid": "", "exit": ""}.items()
         ),
-        [
-            "respawn-pane",
-            "-k",
-            "-t",
-            target,
-            "-c",
-            folder,
-            *KEEPER,
-            "agent",
-            sys.executable,
-            *command,
-        ],
+        ["respawn-pane", "-k", "-t", target, "-c", folder, *kept],
         pipe,
         ["announce"],
     )

@@ -1,6 +1,7 @@
 """Small files through which hooks, tmux and the server tell each other things. Kept light."""
 
 import json
+import shlex
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from helpers.base.files import locked, write_atomic
 from helpers.base.paths import Paths
 
 FORMAT = 1
+GATE_LOCK = "gate.lock"
 
 
 class Conversation(NamedTuple):
@@ -23,19 +25,26 @@ def signal_folder(paths: Paths) -> Path:
 
 def gate_lock(paths: Paths) -> AbstractContextManager[None]:
     """Held while text enters the prompt, and by the hooks that precede an approval dialog."""
-    return locked(paths.run / "gate.lock")
+    return locked(paths.run / GATE_LOCK)
 
 
 def mark(paths: Paths, name: str) -> None:
     """Notes that something has just happened."""
     with suppress(OSError):
-        (paths.run / f"{name}.mark").touch()
+        _file(paths, name).touch()
+
+
+def mark_command(paths: Paths, *names: str, at_gate: bool = False) -> str:
+    """`mark` for a hook on every tool call, which cannot wait for Python to start."""
+    lock = ["flock", str(paths.run / GATE_LOCK)] if at_gate else []
+    touch = shlex.join([*lock, "touch", *(str(_file(paths, name)) for name in names)])
+    return f"cat >/dev/null; {touch} || true"
 
 
 def time_of(paths: Paths, name: str) -> float:
     """When that last happened; 0 if never."""
     try:
-        return (paths.run / f"{name}.mark").stat().st_mtime
+        return _file(paths, name).stat().st_mtime
     except OSError:
         return 0
 
@@ -64,3 +73,7 @@ def last_conversation(paths: Paths, agent: str) -> Conversation | None:
         case {"id": key, "file": file, "folder": folder} if folder == str(paths.config):
             return Conversation(key, file)
     return None
+
+
+def _file(paths: Paths, name: str) -> Path:
+    return paths.run / f"{name}.mark"

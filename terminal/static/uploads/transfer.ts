@@ -71,7 +71,7 @@ async function shrunk(file: File): Promise<Blob> {
     context.imageSmoothingQuality = "medium";
     context.drawImage(picture, 0, 0, canvas.width, canvas.height);
     picture.close();
-    const smaller = await canvas.convertToBlob({ type: "image/jpeg", quality: 0.8 });
+    const smaller = await canvas.convertToBlob({ type: "image/jpeg", quality: 0.72 });
     return smaller.size < file.size ? smaller : file;
   } catch {
     return file;

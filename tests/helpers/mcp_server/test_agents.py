@@ -22,7 +22,7 @@ def ask(agent, paths, tmp_path, model, real_core, monkeypatch):
 
     def run(prompt):
         adapter = ADAPTERS[agent]
-        flags = adapter.arguments(paths, "true", None)
+        flags = adapter.arguments(paths, {"Stop": "true"}, None)
         assert real_core.token not in " ".join(flags)
         codex = ["--config=analytics.enabled=false", "exec", "--skip-git-repo-check"]
         headless = codex if agent == "codex" else ["-p"]
@@ -68,5 +68,7 @@ def test_it_can_be_turned_off_for_one_agent(agent, paths):
     paths.data.mkdir()
     (paths.data / "options.json").write_text(json.dumps({f"{agent}_mcp": False}))
     for name, adapter in ADAPTERS.items():
-        registered = "helpers.mcp_server" in " ".join(adapter.arguments(paths, "true", None))
+        registered = "helpers.mcp_server" in " ".join(
+            adapter.arguments(paths, {"Stop": "true"}, None)
+        )
         assert registered == (name != agent)
