@@ -81,7 +81,7 @@ class Adapter(Cli, ABC):
 
     @abstractmethod
     def guard_flags(self, paths: Paths, own: Hooks) -> list[str]:
-        """Registers the caller's `own` hooks, and outside our image stands in for `system_files`."""
+        """Registers the caller's hooks, and outside our image stands in for `system_files`."""
 
     @abstractmethod
     def rehearsal(self, model_url: str) -> tuple[list[str], dict[str, str]]:
