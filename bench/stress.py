@@ -127,6 +127,8 @@ def flood(folder, minutes):
         app.wait_for("over124")
         until(lambda: not psutil.Process(app.process.pid).children())
         census(app, f"After {len(visits):,} visits")
+        time.sleep(30)
+        census(app, "Half a minute later")
         assert app.agent()["pid"] == pid
         assert "Traceback" not in app.log.read_text(), app.log.read_text()
 

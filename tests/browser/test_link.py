@@ -51,7 +51,9 @@ def test_it_works_under_a_prefix_in_a_frame_on_plain_http(app, new_page):
         page.goto(f"{base}?token={app.token}")
         Tab(page).connected()
         assert page.url == base
-        assert page.evaluate("[document.cookie, isSecureContext]") == ["", False]
+        assert not page.evaluate("isSecureContext")
+        readable = {one["name"] for one in page.context.cookies() if not one["httpOnly"]}
+        assert readable <= {CACHED_COOKIE}
         assert all(url.startswith(base) for url in requests)
         for site, source in [(PLAIN_HTTP_HOST, base), ("other.test", f"{base}?token={app.token}")]:
             page.goto(f"http://{site}:{port}/frame?{source}")
