@@ -200,5 +200,5 @@ def mcp_flags(paths: Paths) -> list[str]:
         "tool_timeout_sec": HOOK_TIMEOUT_S,
     }
     settings = {f"mcp_servers.{MCP_NAME}.{key}": value for key, value in server.items()}
-    settings["mcp_optional_startup_grace_ms"] = 10_000  # else an early prompt goes without tools
+    settings["mcp_optional_startup_grace_ms"] = 60_000  # else an early prompt goes without tools
     return [f"--config={key}={_toml(value)}" for key, value in settings.items()]

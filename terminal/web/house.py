@@ -1,8 +1,10 @@
 """The server's part in briefing the agent: the AGENTS.md editor, and the map made at start."""
 
 import asyncio
+from subprocess import DEVNULL
 
 import msgspec
+from tornado.process import Subprocess
 
 from helpers.base.paths import Paths, own_module
 from helpers.ha.core import is_configured
@@ -32,14 +34,13 @@ async def map_house(paths: Paths) -> None:
     """In a process of its own: a large house takes more memory than the whole server."""
     if not is_configured():
         return
-    process = await asyncio.create_subprocess_exec(
-        *own_module("helpers.house.first_look"),
+    process = Subprocess(
+        own_module("helpers.house.first_look"),
         env=paths.child_environment(),
-        stdin=asyncio.subprocess.DEVNULL,
-        stdout=asyncio.subprocess.DEVNULL,
+        stdin=DEVNULL,
+        stdout=DEVNULL,
     )
     try:
-        await process.wait()
+        await process.wait_for_exit(raise_error=False)
     finally:
-        if process.returncode is None:  # still waiting for Core when the server stops
-            process.terminate()
+        process.proc.terminate()  # it may still be waiting for Core when the server stops

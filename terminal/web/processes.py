@@ -2,7 +2,10 @@
 
 import asyncio
 import logging
-from contextlib import suppress
+from contextlib import closing, suppress
+
+from tornado.iostream import StreamClosedError
+from tornado.process import Subprocess
 
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths, own_module
@@ -15,23 +18,26 @@ _waiting, _working = asyncio.Semaphore(6), asyncio.Semaphore(4)
 
 async def operate(paths: Paths, module: str, operation: str, arguments: bytes = b"") -> bytes:
     async with _waiting if operation == "wait" else _working:
-        process = await asyncio.create_subprocess_exec(
-            *own_module(module),
-            operation,
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.PIPE,
+        # Not asyncio's own: at the server's end that would kill an undo half way.
+        process = Subprocess(
+            [*own_module(module), operation],
+            stdin=Subprocess.STREAM,
+            stdout=Subprocess.STREAM,
+            stderr=Subprocess.STREAM,
             env=paths.child_environment(),
         )
+        ended = process.wait_for_exit(raise_error=False)
         try:
-            output, errors = await process.communicate(arguments)
+            with closing(process.stdin), suppress(StreamClosedError):  # its last words say why
+                await process.stdin.write(arguments)
+            output, errors, code = await asyncio.gather(
+                process.stdout.read_until_close(), process.stderr.read_until_close(), ended
+            )
         except asyncio.CancelledError:
             if operation == "wait":
-                with suppress(ProcessLookupError):
-                    process.kill()
-                await process.wait()
+                process.proc.kill()
             raise
-    if process.returncode:
+    if code:
         said = errors.decode(errors="replace").strip()
         if "Traceback" in said:
             log.error("The operation %s failed:\n%s", operation, said)

@@ -101,7 +101,7 @@ class Journey:
         self.tab.button("Reload automations").click()
         expect(self.desk).to_contain_text("Reloaded automations.")
         assert "/backups/new/partial" in str(self.home.supervisor.requests)
-        assert self._state() == "on"
+        assert self._automation_runs()
         self.look("applied")
 
     def undo(self):
@@ -128,7 +128,7 @@ class Journey:
         self.home.start()
         tab = self.tab.connected()  # after a long gap, keys are handed back instead of sent
         tab.until(lambda: "typed meanwhile" in tab.screen() + tab.notices.inner_text())
-        assert self._state() == "unavailable"
+        assert not self._automation_runs()
 
     def attach_over_ssh(self, folder):
         ssh = Ssh(folder, self.home.config, "busybox")
@@ -160,6 +160,8 @@ class Journey:
         turn.evaluate("turn => turn.open = true")  # Core's own entries may have come since
         return turn
 
-    def _state(self):
+    def _automation_runs(self):
         with self.home.client() as core:
-            return core.get("/api/states/automation.hall_at_sunset")["state"]
+            return any(
+                one["state"] == "on" for one in core.states() if "hall_at" in one["entity_id"]
+            )

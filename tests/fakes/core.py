@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import urlopen
@@ -84,10 +85,10 @@ class RealCore:
 
     def stop(self):
         self.process.terminate()
-        try:
-            self.process.wait(30)
-        finally:
-            self.process.kill()
+        with suppress(subprocess.TimeoutExpired):  # it waits for each socket that it proxies
+            self.process.wait(20)
+        self.process.kill()
+        self.process.wait()
 
     def client(self):
         return Core(self.url, self.token)
