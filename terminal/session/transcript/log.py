@@ -62,6 +62,10 @@ class TranscriptLog:
             self._rotate()
         self._last_source = source
 
+    def forget_source(self) -> None:
+        """Another process may have written since."""
+        self._last_source = ""
+
     def _write_what_fits(self, data: bytes) -> bytes:
         with open(os.open(self._path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "ab") as file:
             used = file.tell()

@@ -6,12 +6,12 @@ from helpers.agents.registry import ADAPTERS
 from helpers.base.errors import UserError
 from helpers.base.redaction import Redactor
 from terminal.protocol import State
-from terminal.session import dispatch
 from terminal.session.hub import Hub
 from terminal.session.tmux import Pane
 from terminal.session.transcript.conversation import log_conversation, log_warnings
 from terminal.session.transcript.log import TranscriptLog
-from terminal.session.transcript.rendered import PaneFollower, has_ended
+from terminal.session.transcript.panes import catch_up, log_pane
+from terminal.session.transcript.rendered import FarBehindError, PaneFollower, has_ended
 from terminal.session.watch import FolderWatch
 from terminal.session.windows import is_shell
 
@@ -29,6 +29,7 @@ class Recorder:
         self._folders = {self._tripwires}
         self._due = asyncio.Event()
         self._seen: object = None
+        self._is_behind = False
         hub.listeners.append(self._on_state)
 
     async def run(self) -> None:
@@ -45,7 +46,8 @@ class Recorder:
                     self._due.set()
                 if self._hub.problems.get("transcript") != problem:
                     self._hub.refresh()
-                if watch.follow(self._folders) or any(f.waiting for f in self._followers.values()):
+                is_waiting = self._is_behind or any(f.waiting for f in self._followers.values())
+                if watch.follow(self._folders) or is_waiting:
                     self._due.set()
                 await asyncio.sleep(PAUSE_S)
 
@@ -82,7 +84,7 @@ class Recorder:
 
     def _record(self, panes: list[Pane], active: set[str]) -> None:
         redactor = Redactor.for_home(self._tmux.paths)
-        followers = {}
+        followers, self._is_behind = {}, False
         for pane in panes:
             if pane.agent in ADAPTERS:
                 self._record_agent(pane, redactor)
@@ -90,7 +92,13 @@ class Recorder:
             key = (pane.id, pane.launch or pane.dispatch)
             follower = followers[key] = self._followers.get(key) or PaneFollower(self._tmux, pane)
             if follower.waiting or pane.id in active or has_ended(pane) != follower.ended:
-                self._record_pane(pane, follower, redactor)
+                try:
+                    log_pane(self._tmux, pane, follower, self._log, redactor)
+                except FarBehindError:
+                    catch_up(self._tmux, pane)
+                    del followers[key]  # the next one finds its place in the pane
+                    self._log.forget_source()
+                    self._is_behind = True
         self._followers = followers
 
     def _record_agent(self, pane: Pane, redactor: Redactor) -> None:
@@ -101,10 +109,3 @@ class Recorder:
         folder = log_conversation(self._tmux, adapter, write, redactor.mask)
         self._folders = {self._tripwires, *([folder] if folder else [])}
         log_warnings(self._tmux, adapter, pane, write)
-
-    def _record_pane(self, pane: Pane, follower: PaneFollower, redactor: Redactor) -> None:
-        source = "agent" if pane.agent else f"shell {pane.window[1:]}"
-        if pane.dispatch:
-            command = dispatch.command_of(self._tmux.paths, pane)
-            source = f"command {pane.window[1:]}: {redactor.mask(command)}"
-        follower.advance(pane, redactor, lambda text: self._log.append(source, text, redactor))

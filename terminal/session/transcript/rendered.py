@@ -16,9 +16,12 @@ REMEMBERED_LINES = 60
 CONVINCING_LINES = 3
 MARGIN_ROWS = 200
 STEADY_S = 1.2  # a line on the screen that lasts this long is no frame of an animation
-LONG_READ_ROWS = 2_000  # tmux stands still for a read, so a longer one waits out a flood
-POURING_ROWS, POURING_S = 10, 0.05
+LONG_READ_ROWS = 2_000
 GAP = "[some output may be missing here: it had left tmux's history]"
+
+
+class FarBehindError(Exception):
+    """It would take a long read, which `catch_up` does."""
 
 
 def checksum(line: str) -> int:
@@ -49,8 +52,8 @@ def _overlap(anchor: Sequence[int], lines: Sequence[int], end: int) -> int:
 
 
 class PaneFollower:
-    def __init__(self, tmux: Tmux, pane: Pane) -> None:
-        self._tmux = tmux
+    def __init__(self, tmux: Tmux, pane: Pane, most_rows: int = LONG_READ_ROWS) -> None:
+        self._tmux, self._most_rows = tmux, most_rows
         self._row, *self._known = [int(word) for word in pane.logged.split()] or [0]
         self._first_seen: dict[tuple[int, int], float] = {}  # by (place, checksum)
         self.waiting = True  # there are lines that are not steady yet
@@ -61,10 +64,7 @@ class PaneFollower:
         if pane.alternate and not ended:
             self.waiting = False
             return
-        if not (found := self._read(pane, ended)):
-            self.waiting = True
-            return
-        lines, start = found
+        lines, start = self._read(pane, ended)
         fresh = lines[start or 0 :]
         count = len(fresh) if ended else self._steady_count(fresh, pane.cursor_y)
         self.waiting = count < len(fresh)
@@ -80,11 +80,11 @@ class PaneFollower:
         place = " ".join(map(str, [self._row, *self._known]))
         self._tmux.run(["set", "-p", "-t", pane.id, "@logged", place])
 
-    def _read(self, pane: Pane, ended: bool) -> tuple[list[str], int | None] | None:
-        """Lines above the cursor's, and the index of the first not logged. None in a flood."""
+    def _read(self, pane: Pane, ended: bool) -> tuple[list[str], int | None]:
+        """Lines above the cursor's, and the index of the first that has not been logged."""
         for rows in (max(0, pane.history_size - self._row) + MARGIN_ROWS, EVERYTHING):
-            if min(rows, pane.history_size) > LONG_READ_ROWS and self._is_pouring(pane):
-                return None
+            if min(rows, pane.history_size) > self._most_rows:
+                raise FarBehindError
             last_row = "-" if ended else str(pane.cursor_y)
             capture = ["capture-pane", "-p", "-J", "-t", pane.id, "-S", str(-rows), "-E", last_row]
             text = self._tmux.stream(capture).decode(errors="replace")
@@ -97,11 +97,6 @@ class PaneFollower:
             if start is not None or rows >= pane.history_size:
                 break
         return lines, start
-
-    def _is_pouring(self, pane: Pane) -> bool:
-        time.sleep(POURING_S)
-        (size,) = self._tmux.run(["display", "-p", "-t", pane.id, "#{history_size}"])
-        return abs(int(size) - pane.history_size) > POURING_ROWS
 
     def _steady_count(self, fresh: list[str], rows_on_screen: int) -> int:
         now, scrolled_off = time.monotonic(), max(0, len(fresh) - rows_on_screen)
