@@ -121,10 +121,10 @@ class Tmux:
         steps = chain(
             ["has-session", "-t", f"={SESSION}:{window}"],
             ["new-session", "-d", "-t", f"={SESSION}", "-s", viewer],
+            ["set", "-t", target, "@viewer", "1"],  # tmux.conf drops it once the client has left
             ["select-window", "-t", target + window],
             *([] if browser else own_controls),
             ["attach", "-t", target, *(["-f", "ignore-size"] if browser else [])],
-            ["set", "-t", target, "destroy-unattached", "on"],
         )
         return [*self.command, "-N", *steps], viewer
 

@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 
 import psutil
@@ -52,6 +53,23 @@ def test_attach_and_shell_join_the_session_with_tmuxs_own_mouse(app):
         assert terminal.wait() == 0
     assert b"\x1b[?1006h" not in browser.output
     assert app.tmux("list-clients", "-F", "#W").split() == ["agent"]
+
+
+def test_tmux_survives_a_slow_detach_and_drops_only_the_leavers_session(app):
+    app.run("echo the-agent; cat")
+    app.wait_for("the-agent")
+    app.tmux("new-session", "-d", "-s", "the-users-own")
+    agent = app.status()["agent"]["pid"]
+    terminal = PtyProcess.spawn(["agent-terminal", "attach"], env={**app.env, "TERM": "xterm"})
+    client = until(lambda: app.tmux("list-clients", "-F", "#{client_name}").strip())
+    terminal.kill(signal.SIGSTOP)  # told to leave, it stays while other clients come and go
+    app.tmux("detach-client", "-t", client)
+    assert app.status()["agent"]["pid"] == agent
+    terminal.kill(signal.SIGCONT)
+    assert terminal.wait() == 0
+    remaining = ["agent-terminal", "the-users-own"]
+    until(lambda: app.tmux("list-sessions", "-F", "#S").split() == remaining)
+    assert app.status()["agent"]["pid"] == agent
 
 
 @pytest.mark.parametrize(
