@@ -10,12 +10,14 @@ from typing import TypeVar
 
 import libtmux
 import msgspec
+from libtmux.common import has_lt_version
 
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 
 SESSION = "agent-terminal"
 BROWSER_PREFIX = "viewer-"
+OLDEST_VERSION = "3.3"  # before it, tmux writes into the output of a finished command
 MAX_SOCKET_PATH = 100  # sockaddr_un holds 108 bytes
 NOT_RUNNING = "Agent Terminal is not running. Start it with `agent-terminal serve`."
 
@@ -84,6 +86,10 @@ class Tmux:
 
     def start(self, history_limit: int) -> None:
         """Starts the tmux server, whose environment every pane inherits."""
+        if has_lt_version(OLDEST_VERSION):
+            raise UserError(
+                f"{self.command[0]} is too old. Install tmux {OLDEST_VERSION} or newer."
+            )
         environment = self.paths.child_environment()
         environment["PATH"] += f"{os.pathsep}{Path(sys.executable).parent}"
         environment.setdefault("LANG", "C.UTF-8")

@@ -90,6 +90,13 @@ def test_serve_says_why_it_cannot_start(app, tmp_path, arguments, cause):
     assert "Traceback" not in result.stderr
 
 
+def test_serve_refuses_an_old_tmux(app, tmp_path):
+    (tmp_path / "tmux").write_text("#!/bin/sh\necho tmux 3.2a\n")
+    (tmp_path / "tmux").chmod(0o755)
+    app.env["PATH"] = f"{tmp_path}:{app.env['PATH']}"
+    assert "Install tmux 3.3 or newer" in app.cli("serve", "--port", str(app.port)).stderr
+
+
 def test_odd_folders_and_corrupt_state_do_not_stop_it(tmp_path):
     app = App(tmp_path / ("it's #{odd} 100% ü;" + "x" * 80))
     (app.config / "helpers.py").write_text("raise SystemExit('shadowed')")
