@@ -17,6 +17,17 @@ PHONE = {
 PLAIN_HTTP_HOST = "homeassistant.test"  # unlike 127.0.0.1, not a secure context
 SCREEN = """() => Array.from({length: term.rows}, (_, row) =>
     term.buffer.active.getLine(row).translateToString(true).trimEnd()).join("\\n").trimEnd()"""
+DISABLED_FEATURES = [
+    # The address bar's hidden pages: half a second of work per window, while our page loads.
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    # Our list replaces Playwright's, whose navigation and input rely on these being off.
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "PaintHolding",
+]
 
 expect.set_options(timeout=30_000)
 
@@ -24,7 +35,11 @@ expect.set_options(timeout=30_000)
 def launch_chromium(playwright, graphics="--enable-unsafe-swiftshader"):
     return playwright.chromium.launch(
         executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"),
-        args=["--host-resolver-rules=MAP *.test 127.0.0.1", graphics],
+        args=[
+            "--host-resolver-rules=MAP *.test 127.0.0.1",
+            f"--disable-features={','.join(DISABLED_FEATURES)}",
+            graphics,
+        ],
     )
 
 
