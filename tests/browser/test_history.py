@@ -9,6 +9,19 @@ TOP_LINE = """scroller => {
     const caret = document.caretPositionFromPoint(box.left + 8, box.top + 12);
     return caret.offsetNode.textContent.slice(caret.offset).split("\\n")[0].trim();
 }"""
+# The whole history arrives within the wheel's second step: after its event, before its frame.
+LATE_HISTORY = """{
+    const realFetch = fetch;
+    window.fetch = async (address) => {
+        const response = await realFetch(address);
+        if (!String(address).includes("history")) return response;
+        const text = await response.text();
+        window.fetched = text.length > 100_000 ? "all" : "tail";
+        if (fetched === "all")
+            await new Promise((go) => addEventListener("wheel", () => setTimeout(go, 5), true));
+        return { ok: true, text: async () => text };
+    };
+}"""
 
 
 def test_fifty_thousand_lines_with_colours_and_search(app, visit):
@@ -57,6 +70,22 @@ def test_the_first_step_needs_no_round_trip(app, visit, link):
     tab.page.mouse.move(300, 300)
     tab.page.mouse.wheel(0, -190)
     assert 4950 < int(tab.history.evaluate(TOP_LINE)) < 4965
+
+
+def test_history_that_arrives_during_a_scroll_keeps_the_readers_place(app, visit):
+    app.run("seq 49990; cat")
+    app.wait_for("49990")
+    tab = visit(script=LATE_HISTORY)
+    tab.page.mouse.move(300, 300)
+    for fetched in ("tail", "all"):
+        tab.frame.wait_for_function("wanted => window.fetched === wanted", arg=fetched)
+        tab.page.mouse.wheel(0, -200)
+    expect(tab.history).to_contain_text("12345")
+
+    def scrolled():
+        return -tab.history.evaluate("scroller => scroller.scrollTop")
+
+    tab.until(lambda: scrolled() == 400, scrolled)
 
 
 def test_a_finger_drags_flicks_and_selects(app, visit):

@@ -1,4 +1,4 @@
-// Wheel, finger and keys on the live screen. Once the history is open, the browser scrolls it.
+// Wheel, finger and keys on the live screen. The browser scrolls a history that is all there.
 import type { Terminal } from "@xterm/xterm";
 import { byId } from "../base/dom";
 import type { Input } from "../screen/input";
@@ -21,7 +21,9 @@ export function followGestures(
   byId("stage").addEventListener(
     "wheel",
     (event) => {
-      if (history.programScrolls || (event.target as Element).closest("#history")) return;
+      // Chromium aims a wheel's animation from the top, so text added above would throw it off.
+      const browserScrolls = !history.mayGrow && (event.target as Element).closest("#history");
+      if (history.programScrolls || browserScrolls) return;
       event.stopPropagation();
       if (event.ctrlKey) return; // the browser zooms
       event.preventDefault();

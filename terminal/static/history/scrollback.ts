@@ -70,17 +70,19 @@ export class Scrollback {
     return !this.isOpen && (fullScreen || this.term.modes.mouseTrackingMode !== "none");
   }
 
+  /** Whether more text may yet be added above what shows. */
+  get mayGrow(): boolean {
+    return this.loading || !this.shown?.complete;
+  }
+
   /** Negative is up. */
   scrollBy(pixels: number): void {
     if (!this.isOpen && (pixels >= 0 || !this.open())) return;
     const { scroller } = this.view;
     const wanted = scroller.scrollTop - this.owed + pixels;
     scroller.scrollTop = wanted;
-    this.owed =
-      this.loading || !this.shown?.complete
-        ? Math.max(0, Math.round(scroller.scrollTop - wanted))
-        : 0;
-    if (pixels > 0 && wanted >= 0) this.close();
+    this.owed = this.mayGrow ? Math.max(0, Math.round(scroller.scrollTop - wanted)) : 0;
+    if (pixels > 0 && wanted >= 0) this.reachedBottom();
   }
 
   page(direction: 1 | -1): void {
@@ -174,7 +176,11 @@ export class Scrollback {
     const rowsUp = -this.view.scroller.scrollTop / this.layout.geometry.cell.height;
     if (rowsUp > DEEP_ROWS) this.load(EVERYTHING);
     if (rowsUp > 0.1) this.movedUp = true;
-    else if (this.movedUp && this.view.searchBar.hidden && !this.selection()) this.close();
+    else if (this.movedUp) this.reachedBottom();
+  }
+
+  private reachedBottom(): void {
+    if (this.view.searchBar.hidden && !this.selection()) this.close();
   }
 
   private keyDown(event: KeyboardEvent): void {
