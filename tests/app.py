@@ -11,6 +11,7 @@ from http.client import HTTPConnection
 import psutil
 
 from helpers.base.paths import Paths
+from terminal.session.ledger import RECORD
 from terminal.session.tmux import Tmux
 from tests.fakes.agent_home import ROOT, agent_environment
 from tests.waiting import free_port, is_listening, until
@@ -131,6 +132,15 @@ class App:
             lambda: self.agent()["state"] == state,
             explain=lambda: f"{self.agent()}\n{self.screen()}",
         )
+
+    def wait_for_settled_input(self):
+        """A kill any sooner leaves the last keys in doubt, and the page holds back what follows."""
+
+        def is_settled(ledger):
+            written, settled, _ = RECORD.unpack(ledger.read_bytes())
+            return written == settled
+
+        until(lambda: all(map(is_settled, (self.data / "run/input").iterdir())))
 
     def received(self):
         file = self.config / "received"

@@ -94,6 +94,7 @@ def test_a_killed_server_loses_nothing(app, visit):
     tab.matches(app)
     assert ((app.config / "typed").read_text(), app.agent()["pid"]) == ("42\n", pid)
 
+    app.wait_for_settled_input()
     app.tmux("kill-server")
     tab.until(lambda: app.agent()["pid"] not in (pid, None))
     tab.until(lambda: tab.screen() == "$")

@@ -2,12 +2,14 @@
 
 from playwright.sync_api import expect
 
-# Notes everything that the layer ever holds.
+# Notes each text that the layer holds in turn, however often it is painted.
 WATCH = """() => {
     const layer = document.getElementById("guess");
     window.guessed = [];
-    new MutationObserver(() => guessed.push(layer.textContent.trim()))
-        .observe(layer, { childList: true });
+    new MutationObserver(() => {
+        const text = layer.textContent.trim();
+        if (text !== guessed.at(-1)) guessed.push(text);
+    }).observe(layer, { childList: true });
 }"""
 
 
