@@ -76,6 +76,10 @@ class Tab:
     def size(self):
         return self.frame.evaluate("[term.cols, term.rows]")
 
+    def scrolled(self):
+        """How far up the history is, in pixels."""
+        return -self.history.evaluate("scroller => scroller.scrollTop")
+
     def until(self, condition, explain=None):
         """Playwright delivers events only while it is being called."""
         return until(

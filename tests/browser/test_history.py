@@ -81,11 +81,7 @@ def test_history_that_arrives_during_a_scroll_keeps_the_readers_place(app, visit
         tab.frame.wait_for_function("wanted => window.fetched === wanted", arg=fetched)
         tab.page.mouse.wheel(0, -200)
     expect(tab.history).to_contain_text("12345")
-
-    def scrolled():
-        return -tab.history.evaluate("scroller => scroller.scrollTop")
-
-    tab.until(lambda: scrolled() == 400, scrolled)
+    tab.until(lambda: tab.scrolled() == 400, tab.scrolled)
 
 
 def test_a_finger_drags_flicks_and_selects(app, visit):
@@ -101,17 +97,14 @@ def test_a_finger_drags_flicks_and_selects(app, visit):
             {"type": kind, "touchPoints": points, "timestamp": start + at},
         )
 
-    def scrolled():
-        return -tab.history.evaluate("scroller => scroller.scrollTop")
-
     for pause, glides in [(0.5, False), (0.001, True)]:
         start = tab.frame.evaluate("Date.now()") / 1000
         touch("touchStart", 100)
         for step in range(1, 6):
             touch("touchMove", 100 + step * 40, step / 100)
-        tab.until(lambda: abs(scrolled() - 200) < 2, scrolled)
+        tab.until(lambda: abs(tab.scrolled() - 200) < 2, tab.scrolled)
         touch("touchEnd", at=0.05 + pause)
-        tab.until(lambda: scrolled() > 600 if glides else scrolled() < 202)
+        tab.until(lambda: tab.scrolled() > 600 if glides else tab.scrolled() < 202)
         tab.button("Back to live").click()  # the browser spends a tap on stopping the glide
         expect(tab.history).to_be_hidden()
 
