@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from helpers.agents import codex_settings
 from helpers.agents.adapter import (
     HOOK_TIMEOUT_S,
     Activity,
@@ -17,29 +18,10 @@ from helpers.agents.adapter import (
     text_of,
 )
 from helpers.agents.house_tools import MCP_NAME, MCP_VARIABLES, mcp_command
-from helpers.agents.permissions import GUARD_EVENTS, ToolCall, guard_command, in_our_image
-from helpers.base.current_options import options_or_defaults
+from helpers.agents.permissions import ToolCall
 from helpers.base.paths import Paths
 
 PATCHED_FILE = re.compile(r"^\s*\*\*\* (?:\w+ File|Move to):\s*(.*?)\s*$", re.M)
-# An add-on may not make namespaces, so there is no sandbox. Instead everything asks, and the guard
-# answers for plain reads. The user's own settings cannot override this file.
-REQUIREMENTS = """\
-allowed_approval_policies = ["untrusted"]
-allowed_approvals_reviewers = ["user"]
-
-[features]
-hooks = true
-unified_exec = false  # else the output of a command that is still running goes unmasked
-unified_exec_tty = false  # else input to an approved shell goes unasked
-"""
-SYSTEM_SETTINGS = """\
-sandbox_mode = "danger-full-access"
-cli_auth_credentials_store = "file"
-mcp_oauth_credentials_store = "file"
-check_for_update_on_startup = false
-features.daemon_auto_start = false
-"""
 
 
 class Codex(Adapter):
@@ -88,23 +70,10 @@ class Codex(Adapter):
         ]
 
     def system_files(self, paths: Paths) -> dict[Path, str]:
-        trust = f'projects.{_toml(str(paths.config))}.trust_level = "trusted"\n'
-        guard = _hook_groups([guard_command(paths, self.name)])
-        hooks = "".join(f"hooks.{event} = {guard}\n" for event in GUARD_EVENTS)
-        return {
-            Path("/etc/codex/requirements.toml"): REQUIREMENTS,
-            Path("/etc/codex/config.toml"): SYSTEM_SETTINGS + trust + hooks,
-        }
+        return codex_settings.system_files(paths)
 
     def guard_flags(self, paths: Paths, own: Hooks) -> list[str]:
-        hooks = {event: [command] for event, command in own.items()}
-        if in_our_image():
-            return hook_flags(hooks)
-        for event in GUARD_EVENTS:
-            hooks.setdefault(event, []).append(guard_command(paths, self.name))
-        is_full = options_or_defaults(paths).permission_mode == "full"
-        sandbox = "danger-full-access" if is_full else "read-only"  # so that an edit has to ask
-        return ["--sandbox", sandbox, "--ask-for-approval", "on-request", *hook_flags(hooks)]
+        return codex_settings.guard_flags(paths, own)
 
     def rehearsal(self, model_url: str) -> tuple[list[str], dict[str, str]]:
         provider = f'{{name="rehearsal",base_url="{model_url}/v1",wire_api="responses"}}'
@@ -155,39 +124,6 @@ class Codex(Adapter):
                 yield "output", text_of(output)
 
 
-def hook_flags(commands: Mapping[str, list[str]]) -> list[str]:
-    """Registers our hooks and vouches for them alone; the user's hooks are reviewed as ever."""
-    import hashlib  # the guard imports this module on every tool call
-
-    flags, trust = [], []
-    for event, hooks in commands.items():
-        flags += ["-c", f"hooks.{event}={_hook_groups(hooks)}"]
-        key = re.sub(r"\B([A-Z])", r"_\1", event).lower()
-        for index, hook in enumerate(hooks):
-            identity = {"event_name": key, "hooks": [_handler(hook)]}
-            text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-            digest = hashlib.sha256(text.encode()).hexdigest()
-            place = f"/<session-flags>/config.toml:{key}:{index}:0"
-            trust.append(f'"{place}"={{trusted_hash="sha256:{digest}"}}')
-    return [*flags, "-c", f"hooks.state={{{','.join(trust)}}}"]
-
-
-def _handler(command: str) -> dict[str, object]:
-    return {"type": "command", "command": command, "timeout": HOOK_TIMEOUT_S, "async": False}
-
-
-def _hook_groups(commands: list[str]) -> str:
-    tables = (
-        ",".join(f"{key}={_toml(value)}" for key, value in _handler(command).items())
-        for command in commands
-    )
-    return "[" + ",".join(f"{{hooks=[{{{table}}}]}}" for table in tables) + "]"
-
-
-def _toml(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
-
-
 def mcp_flags(paths: Paths) -> list[str]:
     """Codex gives a server only the variables that are named, and reads AGENTS.md by itself."""
     if not (command := mcp_command(paths, Codex.name)):
@@ -201,4 +137,4 @@ def mcp_flags(paths: Paths) -> list[str]:
     }
     settings = {f"mcp_servers.{MCP_NAME}.{key}": value for key, value in server.items()}
     settings["mcp_optional_startup_grace_ms"] = 60_000  # else an early prompt goes without tools
-    return [f"--config={key}={_toml(value)}" for key, value in settings.items()]
+    return [f"--config={key}={codex_settings.toml(value)}" for key, value in settings.items()]

@@ -17,7 +17,7 @@ from helpers.agents.adapter import Adapter
 from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
-from helpers.base.redaction import MASK
+from helpers.secrets.redactor import MASK
 
 TIMEOUT_S = 120
 SECRET, UNASKED = "made-up-for-the-rehearsal", "made-unasked"

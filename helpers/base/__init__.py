@@ -1,1 +1,1 @@
-"""Folders, options, errors, atomic files and redaction."""
+"""Folders, options, errors and atomic files."""

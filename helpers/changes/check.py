@@ -7,9 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from helpers.base.errors import UnreachableError, UserError
-from helpers.base.inline_secrets import one_line
 from helpers.base.paths import Paths
-from helpers.base.redaction import Redactor
 from helpers.changes import needs
 from helpers.changes.checkpoints import prepare
 from helpers.changes.history import Entry, open_history
@@ -29,6 +27,8 @@ from helpers.ha.core import Core
 from helpers.ha.errors import RefusedError
 from helpers.ha.supervisor import has_supervisor
 from helpers.ha.yaml_values import Problem
+from helpers.secrets.inline import one_line
+from helpers.secrets.redactor import Redactor
 
 MAX_ISSUES = 100
 MAX_MESSAGE = 600

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from helpers.base.inline_secrets import masked_lines
-from helpers.base.redaction import Redactor
 from helpers.changes.blobs import Blobs
+from helpers.secrets.inline import masked_lines
+from helpers.secrets.redactor import Redactor
 
 MAX_LINES = 2_000
 MAX_LINE_LENGTH = 1_000

@@ -6,15 +6,15 @@ from typing import Literal
 
 from msgspec import Struct
 
-from helpers.base.inline_secrets import one_line
 from helpers.base.paths import STORAGE, Paths
-from helpers.base.redaction import Redactor
 from helpers.changes.compare import compare
 from helpers.changes.history import Entry, Kind, open_history
 from helpers.changes.masking import redactor_for
 from helpers.changes.present import Present, is_routine
 from helpers.changes.undo_plan import Plan
 from helpers.changes.versions import Change, Version
+from helpers.secrets.inline import one_line
+from helpers.secrets.redactor import Redactor
 
 MAX_FILES = 200  # with their lines; the others are only named
 MAX_TEXT_BYTES = 32 << 20  # compared for one answer

@@ -2,9 +2,9 @@
 
 from pathlib import PurePath
 
-from helpers.base.redaction import Redactor
-from helpers.base.secret_sources import SECRET_FILES, secrets_in
 from helpers.changes.history import History
+from helpers.secrets.redactor import Redactor
+from helpers.secrets.sources import SECRET_FILES, secrets_in
 
 MAX_OLD_SECRET_FILES = 50
 

@@ -23,7 +23,7 @@ def run_operation(operations: Iterable[Callable[[Paths, T], object]], kind: type
             raise UserError(f"There is no operation {name!r}.")
         result = operation(paths, msgspec.json.decode(sys.stdin.buffer.read() or b"{}", type=kind))
     except (UserError, OSError, msgspec.DecodeError) as error:
-        from helpers.base.redaction import Redactor
+        from helpers.secrets.redactor import Redactor
 
         sys.exit(Redactor.for_home(paths).mask(str(error)))
     sys.stdout.buffer.write(msgspec.json.encode(result))

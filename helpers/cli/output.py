@@ -10,9 +10,9 @@ import click
 
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
-from helpers.base.redaction import MASK, Redactor
 from helpers.cli.common import json_option
 from helpers.house.report import DEFAULT_LIMIT, Report, masking_errors, present
+from helpers.secrets.redactor import MASK, Redactor
 
 EXIT_CODES = (
     "Exit codes: 0 fine, 1 refused or problems found, 2 wrong usage, 3 Home Assistant "

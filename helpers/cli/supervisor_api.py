@@ -3,10 +3,10 @@
 import click
 
 from helpers.base.paths import Paths
-from helpers.base.redaction import Redactor
 from helpers.cli.common import Command
 from helpers.cli.output import EXIT_CODES, json_object, reporting
 from helpers.house.report import masking_errors
+from helpers.secrets.redactor import Redactor
 
 
 @click.command(cls=Command, epilog=EXIT_CODES)

@@ -10,14 +10,14 @@ import msgspec
 from helpers.agents.consultant import Manner
 from helpers.agents.consultants import CONSULTANTS
 from helpers.base.errors import UserError
-from helpers.base.inline_secrets import mask
 from helpers.base.paths import Paths, own_module
-from helpers.base.redaction import MASK, Redactor
 from helpers.consult import kit, settings
 from helpers.consult.snapshot import take_snapshot
 from helpers.consult.stage import new_stage
 from helpers.consult.walls import find_walls
 from helpers.consult.warden import Errand, Reply
+from helpers.secrets.inline import mask
+from helpers.secrets.redactor import MASK, Redactor
 
 MAX_QUESTION_CHARACTERS = 100_000
 PREAMBLE = f"""\

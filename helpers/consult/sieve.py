@@ -6,9 +6,9 @@ from itertools import product
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
-from helpers.base.inline_secrets import CODE, INLINE_ENDINGS
 from helpers.base.paths import STORAGE
-from helpers.base.redaction import Redactor
+from helpers.secrets.inline import CODE, INLINE_ENDINGS
+from helpers.secrets.redactor import Redactor
 
 DFA = Implementation.DFA  # the quickest to search with
 QUOTES = ('"', "'")

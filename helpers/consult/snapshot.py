@@ -8,14 +8,14 @@ from pathlib import Path
 from stat import S_ISLNK, S_ISREG
 
 from helpers.base.errors import UserError
-from helpers.base.inline_secrets import CODE, masked_lines
 from helpers.base.options import load_options
 from helpers.base.paths import Paths
-from helpers.base.redaction import Redactor
-from helpers.base.secret_sources import find_secrets
 from helpers.changes.coverage import Limits, TooLargeError, can_keep, scan
 from helpers.consult.sieve import Sieve
 from helpers.guards.places import HARMLESS_HIDDEN, KEY_FILE
+from helpers.secrets.inline import CODE, masked_lines
+from helpers.secrets.redactor import Redactor
+from helpers.secrets.sources import find_secrets
 
 LIMITS = Limits(100_000, 256 << 20)
 MAX_OTHER_BYTES = 512 << 10  # larger files, but for YAML and registries, are bundles or data

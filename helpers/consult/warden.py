@@ -25,11 +25,11 @@ from helpers.agents.consultants import CONSULTANTS
 from helpers.base.errors import UserError
 from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
-from helpers.base.redaction import Redactor
 from helpers.consult import kit, settings, stage
 from helpers.consult.cell import Cell
 from helpers.consult.loan import Loan
 from helpers.consult.walls import FIRST_USER, Walls
+from helpers.secrets.redactor import Redactor
 
 MAX_OUTPUT_BYTES = 4 << 20  # of the end of its output, where the answer is
 MAX_ANSWER_CHARACTERS = 50_000

@@ -13,11 +13,11 @@ from msgspec import Struct
 from helpers.base.errors import UserError
 from helpers.base.files import locked, write_atomic
 from helpers.base.paths import Paths
-from helpers.base.redaction import Redactor
 from helpers.dashboard.chromium import Chromium, open_chromium, thrown
 from helpers.dashboard.visitor import temporary_visitor
 from helpers.ha.core import Core
 from helpers.ha.supervisor import Supervisor
+from helpers.secrets.redactor import Redactor
 from helpers.uploads.attachments import attach
 
 SIZES = {"desktop": (1280, 800), "phone": (390, 844)}

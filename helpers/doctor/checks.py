@@ -7,10 +7,10 @@ from functools import partial
 from helpers.agents.registry import ADAPTERS
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
-from helpers.base.redaction import Redactor
 from helpers.doctor import machine
 from helpers.doctor.agents import agent
 from helpers.doctor.machine import Finding
+from helpers.secrets.redactor import Redactor
 
 CHECKS: dict[str, Callable[[Paths], Iterator[Finding]]] = {
     "Programs": machine.programs,

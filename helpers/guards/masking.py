@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from helpers.base.paths import Paths
-from helpers.base.redaction import Redactor
+from helpers.secrets.redactor import Redactor
 
 # A picture's bytes, and the fields by which an agent tells one kind of output from another.
 NOT_TEXT = {"base64", "type", "mimeType", "media_type"}

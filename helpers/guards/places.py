@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from helpers.base.paths import ATTACH_HELPER, STARTUP_SCRIPT, Paths
-from helpers.base.secret_sources import SKIPPED_STORES
+from helpers.secrets.sources import SKIPPED_STORES
 
 HARMLESS_HIDDEN = {".HA_VERSION", ".gitignore", ".yamllint"}
 KEY_FILE = re.compile(r".*\.(pem|key|p12|pfx|token)|id_(rsa|ecdsa|ed25519)|auth\.json")

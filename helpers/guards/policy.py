@@ -7,9 +7,9 @@ from typing import Any
 from helpers.agents.adapter import Adapter
 from helpers.agents.permissions import Decision, ToolCall
 from helpers.base.paths import Paths
-from helpers.base.redaction import MASK
 from helpers.guards.places import Places
 from helpers.guards.reads import TEXT_FILES, is_plain_read
+from helpers.secrets.redactor import MASK
 
 HOLDS_MASK = (
     f"Refused: this holds {MASK}, which stands for a secret that you were not shown, and writing "

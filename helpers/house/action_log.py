@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 from helpers.base.files import locked
 from helpers.base.paths import Paths
-from helpers.base.redaction import Redactor
-from helpers.base.secret_sources import SENSITIVE_NAME
 from helpers.house.report import masked
+from helpers.secrets.redactor import Redactor
+from helpers.secrets.sources import SENSITIVE_NAME
 
 Risk = Literal["read", "change", "dangerous"]
 MAX_LOG_BYTES = 1 << 20  # then it becomes the one older file

@@ -8,7 +8,6 @@ from contextlib import contextmanager, suppress
 from helpers.base.errors import UnreachableError, UserError
 from helpers.base.files import locked
 from helpers.base.paths import Paths
-from helpers.base.redaction import MASK
 from helpers.ha.core import Core, Json
 from helpers.ha.endpoint import encode
 from helpers.house.item_stores import Kind, Store, open_store
@@ -16,6 +15,7 @@ from helpers.house.references import Known
 from helpers.house.states import state_or_none
 from helpers.house.validation import schema_errors, unknown_names
 from helpers.house.words import suggestion
+from helpers.secrets.redactor import MASK
 
 MAX_ITEM_BYTES = 1 << 20
 SCRIPT_ID = re.compile(r"(?!(reload|toggle|turn_on|turn_off)$)[a-z0-9]+(_[a-z0-9]+)*")

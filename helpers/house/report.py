@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from helpers.base.errors import UserError
-from helpers.base.redaction import MASK, Redactor
 from helpers.base.text import harmless
+from helpers.secrets.redactor import MASK, Redactor
 
 DEFAULT_LIMIT = 100
 MAX_CHARACTERS = 20_000  # about 5,000 tokens; the agents cut longer output without saying where

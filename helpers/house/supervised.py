@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from helpers.base.errors import UnreachableError, UserError
-from helpers.base.inline_secrets import mask
 from helpers.base.paths import Paths
-from helpers.base.redaction import MASK, Redactor
-from helpers.base.secret_sources import SENSITIVE_NAME
 from helpers.ha.supervisor import Supervisor
 from helpers.house.action_log import Risk, logged
 from helpers.house.report import masked
+from helpers.secrets.inline import mask
+from helpers.secrets.redactor import MASK, Redactor
+from helpers.secrets.sources import SENSITIVE_NAME
 
 METHODS = ("GET", "POST", "PUT", "DELETE")
 PATH = re.compile(r"(/[\w-][\w.-]*)+/?(\?[^\s#]*)?", re.ASCII)

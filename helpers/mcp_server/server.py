@@ -12,11 +12,11 @@ from pydantic import Field
 
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
-from helpers.base.redaction import Redactor
 from helpers.ha.core import Core
 from helpers.house.action_log import logged
 from helpers.house.report import DEFAULT_LIMIT, masking_errors, present
 from helpers.mcp_server.tools import TOOLS, Tool
+from helpers.secrets.redactor import Redactor
 
 INSTRUCTIONS = (
     "Tools for a live Home Assistant. Use find to turn the user's words into entity ids; never "

@@ -2,11 +2,11 @@
 
 import time
 
-from helpers.base.inline_secrets import mask
 from helpers.base.paths import Paths
-from helpers.base.redaction import Redactor
 from helpers.ha.core import Core
 from helpers.ha.supervisor import Supervisor, has_supervisor
+from helpers.secrets.inline import mask
+from helpers.secrets.redactor import Redactor
 
 LINES = 60
 MAX_LINE_LENGTH = 500

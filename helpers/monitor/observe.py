@@ -6,9 +6,7 @@ from contextlib import suppress
 
 from helpers.base.errors import UserError
 from helpers.base.files import locked
-from helpers.base.inline_secrets import one_line
 from helpers.base.paths import Paths
-from helpers.base.redaction import Redactor
 from helpers.changes.diffs import title
 from helpers.changes.history import open_history
 from helpers.changes.masking import redactor_for
@@ -17,6 +15,8 @@ from helpers.ha.core import Core
 from helpers.ha.errors import BadTokenError
 from helpers.monitor import sources
 from helpers.monitor.findings import RISKS, Cause, Finding, Observation, folder_of, latest, save
+from helpers.secrets.inline import one_line
+from helpers.secrets.redactor import Redactor
 
 MAX_FINDINGS = 200
 MAX_UNLISTED = 20_000

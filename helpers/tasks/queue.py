@@ -10,7 +10,7 @@ from helpers.agents.drivers import DRIVERS
 from helpers.agents.install import find_program
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths, own_module
-from helpers.base.redaction import Redactor
+from helpers.secrets.redactor import Redactor
 from helpers.tasks.records import ACTIVE, Exchange, Task, database_file
 from helpers.tasks.store import Store, open_store
 

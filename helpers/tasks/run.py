@@ -10,9 +10,9 @@ from helpers.agents.install import find_program
 from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
-from helpers.base.redaction import Redactor
 from helpers.base.text import cut
 from helpers.changes.hooks import after_turn, before_turn
+from helpers.secrets.redactor import Redactor
 from helpers.tasks.answers import DASHBOARD_HINT, INSTRUCTIONS
 from helpers.tasks.process import AgentProcess
 from helpers.tasks.records import Activity, Exchange, Request, Task

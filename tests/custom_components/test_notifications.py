@@ -3,7 +3,7 @@
 import pytest
 from ptyprocess import PtyProcess
 
-from helpers.base.redaction import MASK
+from helpers.secrets.redactor import MASK
 from tests.client import Client
 from tests.fakes.model import asking_prompt
 from tests.fakes.phone import Phone

@@ -11,7 +11,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from helpers.base.redaction import MASK
+from helpers.secrets.redactor import MASK
 from tests.attach.test_helper import Ssh
 from tests.browser.conftest import browser  # noqa: F401
 from tests.browser.journey import HOUSE, Journey, require_sign_in

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from helpers.base.options import Options
 from helpers.base.paths import Paths
-from helpers.base.redaction import Redactor
+from helpers.secrets.redactor import Redactor
 
 ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 

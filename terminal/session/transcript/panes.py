@@ -7,7 +7,7 @@ import time
 from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths, own_module
-from helpers.base.redaction import Redactor
+from helpers.secrets.redactor import Redactor
 from terminal.session import dispatch
 from terminal.session.history import EVERYTHING
 from terminal.session.tmux import Pane, Tmux

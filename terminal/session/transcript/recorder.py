@@ -4,7 +4,7 @@ import asyncio
 
 from helpers.agents.registry import ADAPTERS
 from helpers.base.errors import UserError
-from helpers.base.redaction import Redactor
+from helpers.secrets.redactor import Redactor
 from terminal.protocol import State
 from terminal.session.hub import Hub
 from terminal.session.tmux import Pane

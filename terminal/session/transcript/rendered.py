@@ -8,7 +8,7 @@ import time
 import zlib
 from collections.abc import Callable, Sequence
 
-from helpers.base.redaction import Redactor
+from helpers.secrets.redactor import Redactor
 from terminal.session.history import EVERYTHING
 from terminal.session.tmux import Pane, Tmux
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
-from helpers.base.redaction import Redactor
 from helpers.ha.errors import RefusedError
+from helpers.secrets.redactor import Redactor
 from helpers.tasks import phone
 from helpers.tasks.settings import Settings, load_settings
 from terminal.session import marks

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers.base.inline_secrets import masked_lines
-from helpers.base.redaction import MASK, Redactor
 from helpers.changes import diffs
 from helpers.changes.blobs import Blobs
 from helpers.changes.compare import MAX_LINES, compare
+from helpers.secrets.inline import masked_lines
+from helpers.secrets.redactor import MASK, Redactor
 
 LINES = st.lists(st.sampled_from(["a", "b", "", "- c", "+d", "@@ e"]), max_size=25)
 

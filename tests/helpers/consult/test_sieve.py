@@ -3,9 +3,9 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers.base.inline_secrets import INLINE, masked_lines
-from helpers.base.redaction import TOKEN_SHAPES, Redactor
 from helpers.consult.sieve import Sieve
+from helpers.secrets.inline import INLINE, masked_lines
+from helpers.secrets.redactor import TOKEN_SHAPES, Redactor
 
 REDACTOR = Redactor([("wifi", "Grüße aus\u00a0Köln"), ("door", "12"), ("token", "Abc123xyz")])
 SIEVE = Sieve(REDACTOR)

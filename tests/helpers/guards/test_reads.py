@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 
 from helpers.agents.registry import ADAPTERS
 from helpers.base.paths import Paths
-from helpers.base.redaction import MASK
 from helpers.guards.places import Places
 from helpers.guards.policy import decide
 from helpers.guards.reads import is_plain_read
 from helpers.guards.shell import NotPlainError, expand, split_commands
+from helpers.secrets.redactor import MASK
 
 PLAIN = r"""
 ls

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from helpers.base.redaction import MASK
+from helpers.secrets.redactor import MASK
 from tests.client import Client
 from tests.fakes.model import history, is_tool_result
 from tests.waiting import until

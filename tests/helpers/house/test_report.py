@@ -1,7 +1,7 @@
 import json
 
-from helpers.base.redaction import MASK, Redactor
 from helpers.house.report import MAX_CHARACTERS, Report, present
+from helpers.secrets.redactor import MASK, Redactor
 
 NO_SECRETS = Redactor()
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from helpers.base.errors import UserError
-from helpers.base.redaction import MASK
 from helpers.house.supervised import classify, ha_request, run_ha, supervisor_request
+from helpers.secrets.redactor import MASK
 
 
 @pytest.fixture

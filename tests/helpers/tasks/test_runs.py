@@ -6,7 +6,7 @@ import time
 import psutil
 import pytest
 
-from helpers.base.redaction import MASK
+from helpers.secrets.redactor import MASK
 from helpers.tasks.settings import Choice
 from helpers.tasks.usage import current_usage
 from tests.fakes.model import asking_prompt

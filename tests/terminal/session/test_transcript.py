@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers.base.options import Options
-from helpers.base.redaction import MASK, Redactor
+from helpers.secrets.redactor import MASK, Redactor
 from terminal.session.transcript.log import TranscriptLog, read_all
 from terminal.session.transcript.rendered import unseen_from
 from tests.client import Client

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers.base.redaction import MASK, Redactor
+from helpers.secrets.redactor import MASK, Redactor
 
 SECRETS = """\
 wifi_password: "correct horse #9"  # the guest network

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from helpers.base.paths import STORAGE
-from helpers.base.redaction import MASK, Redactor
-from helpers.base.secret_sources import SENSITIVE_NAME
 from helpers.base.text import single_line
+from helpers.secrets.redactor import MASK, Redactor
+from helpers.secrets.sources import SENSITIVE_NAME
 
 # A credential written in place, in YAML, JSON, an .env file or an address.
 INLINE = re.compile(

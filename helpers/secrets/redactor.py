@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from helpers.base.paths import Paths
-from helpers.base.secret_sources import SENSITIVE_NAME, Secret, find_secrets
+from helpers.secrets.sources import SENSITIVE_NAME, Secret, find_secrets
 
 MASK = "[masked-secret]"
 

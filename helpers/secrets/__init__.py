@@ -1,0 +1,1 @@
+"""What is secret: which files are stores of secrets, and what to mask in a text."""
