@@ -1,4 +1,4 @@
-"""Every message between the page and the server. `static/link/protocol.ts` is its twin.
+"""Every message between the page and the server. `static/link/protocol.ts` is generated from it.
 
 The page opens `socket?page=ID&cols=N&rows=N&view=VIEW`. Only `Hello` means that it is connected,
 because Home Assistant's ingress accepts a socket before it has reached us.
@@ -17,10 +17,12 @@ from msgspec import Meta, Struct
 from helpers.base.errors import UserError
 
 MAX_FRAME_BYTES = 4 << 20
+ECHO_WAIT_MS = 50  # a program that echoes has done so by then
 Columns = Annotated[int, Meta(ge=2, le=1000)]
 Rows = Annotated[int, Meta(ge=1, le=500)]
 Id = Annotated[str, Meta(pattern=r"\A[0-9a-zA-Z-]{1,40}\Z")]
 View = Annotated[str, Meta(pattern=r"\A(agent|shell|new-shell|@[0-9]{1,9})\Z")]
+Topic = Literal["accounts", "desk", "mall-cop", "settings", "tasks"]
 
 
 class Opcode(IntEnum):
@@ -103,7 +105,13 @@ class Ping(Message):
     """Asks for a `Beat` now."""
 
 
-Request = Resize | Claim | Show | Close | Launch | Send | Answer | Seen | Ping
+class Subscribe(Message):
+    """Ask for a `Changed` whenever one of these topics changes. Replaces the last list."""
+
+    topics: set[Topic]
+
+
+PageMessage = Resize | Claim | Show | Close | Launch | Send | Answer | Seen | Ping | Subscribe
 
 # From the server
 
@@ -136,7 +144,7 @@ class Agent(Struct):
     dialog: Dialog | None = None
 
 
-class Window(Struct):
+class TmuxWindow(Struct):
     id: str
     role: Literal["agent", "shell", "dispatch"]
     cols: int
@@ -147,13 +155,22 @@ class Window(Struct):
     seconds: float | None = None
 
 
+class TaskRequest(Struct):
+    """The approval that a background task waits for."""
+
+    task_id: str
+    title: str  # the task's
+    id: str
+    text: str  # masked
+
+
 class State(Message):
     agent: Agent
     agents: dict[str, str]  # the labels of those that can be launched, by name
-    windows: list[Window]
+    windows: list[TmuxWindow]
     view: str = ""  # the id of the window that this viewer shows
     problem: str = ""  # a fault of ours that the user should know of
-    task_request: str = ""  # the ids of a task and of the approval that it waits for
+    task_request: TaskRequest | None = None
 
 
 class Hello(Message):
@@ -190,11 +207,19 @@ class Problem(Message):
     message: str
 
 
+class Changed(Message):
+    """A subscribed topic has changed. The page fetches what it shows of it again."""
+
+    topic: Topic
+
+
+ServerMessage = Hello | State | Settled | Beat | Receipt | Problem | Changed
+
 HEADER = struct.Struct(">BI")
-_requests: msgspec.json.Decoder[Request] = msgspec.json.Decoder(Request)
+_requests: msgspec.json.Decoder[PageMessage] = msgspec.json.Decoder(PageMessage)
 
 
-def parse(data: bytes | str) -> Frame | Request:
+def parse(data: bytes | str) -> Frame | PageMessage:
     try:
         if isinstance(data, str):
             return _requests.decode(data)

@@ -1,4 +1,4 @@
-"""Reads our own JSON files, as their typed records."""
+"""Reads and writes our own JSON files, as their typed records."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -7,12 +7,13 @@ from typing import TypeVar
 import msgspec
 
 from helpers.base.errors import UserError
+from helpers.base.files import write_atomic
 
 T = TypeVar("T")
 
 
 def read_record(file: Path, kind: type[T]) -> T | None:
-    """None if there is no such file. People edit some of these by hand."""
+    """Return the record, or None if there is no such file. People edit some of these by hand."""
     try:
         return msgspec.json.decode(file.read_text(encoding="utf-8-sig"), type=kind)
     except FileNotFoundError:
@@ -22,7 +23,12 @@ def read_record(file: Path, kind: type[T]) -> T | None:
 
 
 def read_replaceable(file: Path, kind: type[T]) -> T | None:
-    """For what can be made again, so that a damaged file is as good as none."""
+    """Return a record that can be made again, or None if its file is missing or damaged."""
     with suppress(UserError):
         return read_record(file, kind)
     return None
+
+
+def write_record(file: Path, record: object, *, durable: bool = True) -> None:
+    """Replace the file with the record, in one step."""
+    write_atomic(file, msgspec.json.encode(record) + b"\n", durable=durable)

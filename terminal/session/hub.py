@@ -10,7 +10,7 @@ from typing import Protocol
 
 from helpers.base.errors import UserError
 from helpers.base.options import Options
-from terminal.protocol import State
+from terminal.protocol import State, TaskRequest
 from terminal.session import marks
 from terminal.session.launch import ensure_session
 from terminal.session.memory import give_back
@@ -50,7 +50,7 @@ class Hub:
         self.viewers: dict[str, Member] = {}  # by page, oldest first
         self.listeners: list[Callable[[State], None]] = []  # told after each look at the session
         self.problems: dict[str, str] = {}  # by source; the page shows them
-        self.task_request = ""
+        self.task_request: TaskRequest | None = None
         self._looking = threading.Lock()
         self.look()
         self._stale = asyncio.Event()

@@ -10,7 +10,7 @@ from helpers.agents.adapter import Adapter
 from helpers.agents.processor import NO_AVX, lacks_avx
 from helpers.agents.registry import ADAPTERS
 from helpers.base.errors import UserError
-from terminal.protocol import Agent, AgentState, Dialog, State, Window
+from terminal.protocol import Agent, AgentState, Dialog, State, TmuxWindow
 from terminal.session import dispatch, marks
 from terminal.session.launch import NOT_FOUND, NOT_STARTED, launchable
 from terminal.session.tmux import NOT_RUNNING, Pane, Tmux
@@ -82,8 +82,8 @@ def first_seen(dialog: str) -> float:
     return time.monotonic()
 
 
-def _window(tmux: Tmux, pane: Pane) -> Window:
-    window = Window(pane.window, "agent" if pane.agent else "shell", pane.cols, pane.rows)
+def _window(tmux: Tmux, pane: Pane) -> TmuxWindow:
+    window = TmuxWindow(pane.window, "agent" if pane.agent else "shell", pane.cols, pane.rows)
     if pane.dispatch:
         window.role, window.dispatch = "dispatch", pane.dispatch
         window.command = dispatch.command_of(tmux.paths, pane)

@@ -14,7 +14,7 @@ from terminal.session.bridge import Bridge
 from terminal.session.hub import Hub
 from terminal.session.ledger import Ledger
 
-ECHO_WAIT_S = 0.05  # a program that echoes has done so by then
+ECHO_WAIT_S = p.ECHO_WAIT_MS / 1000
 MAX_QUEUED_BYTES = 4 * p.MAX_FRAME_BYTES
 QUEUE_ENTRY_BYTES = 256
 MAX_OPEN_SENDS = 200
@@ -27,6 +27,7 @@ class Link(Protocol):
 
     def send_output(self, data: bytes) -> None: ...
     def send(self, message: p.Message) -> None: ...
+    def subscribe(self, topics: set[p.Topic]) -> None: ...
     def hang_up(self, reason: str = "") -> None: ...
 
 
@@ -36,7 +37,7 @@ class Viewer:
         self.window = window
         self.sets_size = self.visible = False
         self._hub, self._tmux, self._link = hub, hub.tmux, link
-        self._queue: asyncio.Queue[tuple[p.Frame | p.Request, int] | None] = asyncio.Queue()
+        self._queue: asyncio.Queue[tuple[p.Frame | p.PageMessage, int] | None] = asyncio.Queue()
         self._queued_bytes = 0
         self._sends: set[asyncio.Task[None]] = set()
         self._send_order = asyncio.Lock()
@@ -73,6 +74,8 @@ class Viewer:
             case p.Seen(visible):
                 self.visible = visible
                 self._hub.refresh()
+            case p.Subscribe(topics):
+                self._link.subscribe(topics)
             case p.Ping():
                 self._link.send(p.Beat())
             case _:
@@ -107,7 +110,7 @@ class Viewer:
             self._ledger.close()
             del self._hub.viewers[self.page]
 
-    async def _carry_out(self, message: p.Frame | p.Request) -> None:
+    async def _carry_out(self, message: p.Frame | p.PageMessage) -> None:
         tmux = self._tmux
         await self._bridge.attached.wait()
         match message:

@@ -3,7 +3,7 @@
 import asyncio
 import gzip
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import TracebackType
 from typing import Any, TypeVar
 
@@ -12,6 +12,7 @@ from tornado.web import HTTPError, RequestHandler
 
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
+from terminal.publisher import Publisher
 from terminal.session.hub import Hub
 from terminal.web.access.tokens import Access
 from terminal.web.assets import Assets
@@ -27,6 +28,7 @@ class Site:
     hub: Hub
     access: Access
     assets: Assets
+    publisher: Publisher = field(default_factory=Publisher)
 
 
 class Handler(RequestHandler):

@@ -8,7 +8,7 @@ from tornado.ioloop import PeriodicCallback
 from tornado.websocket import WebSocketClosedError, WebSocketHandler
 
 from helpers.base.errors import UserError
-from terminal.protocol import Beat, Greeting, Message, Problem
+from terminal.protocol import Beat, Greeting, Message, Problem, Topic
 from terminal.session.viewer import Viewer, join
 from terminal.web.base import Handler
 
@@ -41,6 +41,7 @@ class SocketHandler(Handler, WebSocketHandler):
             self.hang_up(str(error))
 
     def on_close(self) -> None:
+        self.subscribe(set())
         if self._beat:
             self._beat.stop()
         if viewer := self._viewer:
@@ -52,6 +53,9 @@ class SocketHandler(Handler, WebSocketHandler):
 
     def send(self, message: Message) -> None:
         self._write(msgspec.json.encode(message), binary=False)
+
+    def subscribe(self, topics: set[Topic]) -> None:
+        self.site.publisher.subscribe(self.send, topics)
 
     def hang_up(self, reason: str = "") -> None:
         if reason:

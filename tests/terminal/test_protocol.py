@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers.base.errors import UserError
-from terminal.protocol import HEADER, Frame, Opcode, Request, parse
+from terminal.protocol import HEADER, Frame, Opcode, PageMessage, parse
 
 scalars = st.none() | st.integers() | st.text() | st.booleans()
 fields = st.sampled_from(["cols", "rows", "view", "id", "text", "files", "agent", "resume"])
@@ -26,7 +26,7 @@ def test_anything_is_either_a_message_or_a_clear_refusal(data):
         result = parse(data)
     except UserError as error:
         result = str(error)
-    assert isinstance(result, Frame | Request) or result.startswith("Malformed message: ")
+    assert isinstance(result, Frame | PageMessage) or result.startswith("Malformed message: ")
 
 
 @pytest.mark.parametrize("view", ["@1\n", "=other:", "agent; kill-server", ""])

@@ -7,9 +7,8 @@ import { complain, notify } from "../base/notices";
 import { openPanel } from "../base/panel";
 import { Chat } from "./chat";
 import css from "./chats.css";
-import { type Actions, answerButtons } from "./exchange";
+import type { Actions } from "./exchange";
 import { ChatList } from "./list";
-import type { Approval, Task } from "./types";
 
 const RETRY_MS = 3000;
 const PACE_MS = 150;
@@ -17,30 +16,26 @@ const PACE_MS = 150;
 addStyles(css);
 
 const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
-const answer = ({ id }: Approval, approve: boolean) =>
+const answer = ({ id }: { id: string }, approve: boolean) =>
   postJson("api/tasks/answer", { request: id, approve });
 
-export async function showRequest(app: App): Promise<void> {
-  const asked = app.link.state.task_request;
-  const [task_id, id] = asked.split(" ");
-  notify("task");
-  if (!task_id) return;
-  const task = await postJson<Task>("api/tasks/get", { task_id });
-  const wanted = task.exchanges.at(-1)?.request;
-  if (!wanted || wanted.id !== id || asked !== app.link.state.task_request) return;
+export function showRequest(app: App): void {
+  const wanted = app.link.state.task_request;
+  if (!wanted) return notify("task");
   notify("task", {
-    text: `A task is waiting for approval: ${task.title}`,
+    text: `A task is waiting for approval: ${wanted.title}`,
     tone: "warn",
     quote: wanted.text,
     actions: [
-      ...answerButtons(wanted, (one, approve) => answer(one, approve).catch(complain)),
-      button("Open the chat", () => open(app, task_id)),
+      button("Approve", () => answer(wanted, true).catch(complain), { class: "primary" }),
+      button("Deny", () => answer(wanted, false).catch(complain)),
+      button("Open the chat", () => open(app, wanted.task_id)),
     ],
     fixed: true,
   });
 }
 
-export function open(app: App, first = app.link.state.task_request.split(" ")[0] ?? ""): void {
+export function open(app: App, first = app.link.state.task_request?.task_id ?? ""): void {
   const trouble = el("p", { class: "trouble", role: "alert" });
   const { dialog, body, close } = openPanel("Chats");
   const life = new AbortController();

@@ -25,10 +25,10 @@ export function buildHeader(app: App): void {
   showTabs(link, () => bar.focus());
   const openSettings = () => loadSettings().then(({ open }) => open(app), complain);
   watchAgent(link, () => bar.focus(), openSettings);
-  let asked = "";
+  let asked: string | undefined;
   link.changed.listen(() => {
-    if (asked === link.state.task_request) return;
-    asked = link.state.task_request;
+    if (asked === link.state.task_request?.id) return;
+    asked = link.state.task_request?.id;
     loadChats()
       .then(({ showRequest }) => showRequest(app))
       .catch(complain);

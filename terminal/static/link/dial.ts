@@ -1,7 +1,5 @@
 import { address } from "../base/api";
-import type { State } from "./protocol";
-
-export type Greeting = { page: string; cols: number; rows: number; view: string };
+import type { Greeting, State } from "./protocol";
 
 /** What the first response holds. */
 export interface FirstData {
@@ -26,7 +24,7 @@ declare global {
 }
 
 export function dial(greeting: Greeting): WebSocket {
-  const url = address("socket", greeting);
+  const url = address("socket", { ...greeting });
   url.protocol = url.protocol.replace("http", "ws");
   const socket = new WebSocket(url);
   socket.binaryType = "arraybuffer";

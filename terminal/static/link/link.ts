@@ -3,7 +3,15 @@ import { address, Refusal, request } from "../base/api";
 import { complain, notify } from "../base/notices";
 import { Signal } from "../base/signal";
 import { type Boot, dial } from "./dial";
-import type { Hello, Receipt, Request, ServerMessage, State, TmuxWindow } from "./protocol";
+import type {
+  Hello,
+  PageMessage,
+  Receipt,
+  ServerMessage,
+  State,
+  TmuxWindow,
+  Topic,
+} from "./protocol";
 
 const SILENCE_MS = 2500; // the server beats every second
 const WAKE_MS = 1200;
@@ -19,6 +27,7 @@ export class Link {
   readonly output = new Signal<Uint8Array>();
   readonly settled = new Signal<number>();
   readonly receipt = new Signal<Receipt>();
+  readonly pushed = new Signal<Topic>();
   connected = false;
   everConnected = false;
   state: State;
@@ -55,13 +64,13 @@ export class Link {
     return this.boot.greeting.view;
   }
 
-  send(message: Request | Uint8Array<ArrayBuffer>): boolean {
+  send(message: PageMessage | Uint8Array<ArrayBuffer>): boolean {
     if (this.connected) this.socket.send("type" in message ? JSON.stringify(message) : message);
     return this.connected;
   }
 
   /** For a button: says so if it cannot work now. */
-  ask(message: Request): void {
+  ask(message: PageMessage): void {
     if (!this.send(message)) complain("Not connected. Try again in a moment.");
   }
 
@@ -105,6 +114,7 @@ export class Link {
       this.changed.emit();
     } else if (message.type === "settled") this.settled.emit(message.number);
     else if (message.type === "receipt") this.receipt.emit(message);
+    else if (message.type === "changed") this.pushed.emit(message.topic);
     else if (message.type === "problem") complain(message.message);
     // A link that is refused right after its hello has not been mended.
     if (["beat", "settled", "receipt"].includes(message.type)) this.failures = 0;

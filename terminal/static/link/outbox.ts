@@ -2,8 +2,9 @@
 import { copy } from "../base/clipboard";
 import { button } from "../base/dom";
 import { complain, isShown, notify } from "../base/notices";
+import { frame } from "./frame";
 import type { Link } from "./link";
-import { ECHO_WAIT_MS, frame, type Hello, MAX_PAYLOAD_BYTES, Opcode } from "./protocol";
+import { ECHO_WAIT_MS, type Hello, MAX_PAYLOAD_BYTES, Opcode } from "./protocol";
 
 export const SHORT_GAP_MS = 10_000;
 const PAUSE_MS = 1000;

@@ -1,10 +1,46 @@
-// The twin of terminal/protocol.py, which explains each message.
+// Generated from terminal/protocol.py by script/generate_types.py. Do not edit.
 
 export const Opcode = { keys: 0, paste: 1, report: 2, drawn: 3 } as const;
 export const HEADER_BYTES = 5;
-export const MAX_PAYLOAD_BYTES = (4 << 20) - HEADER_BYTES;
+export const MAX_PAYLOAD_BYTES = 4194299;
 export const ECHO_WAIT_MS = 50;
 
+export type AgentState = "approval" | "exited" | "idle" | "missing" | "question" | "running" | "setup" | "stalled" | "starting" | "working";
+
+export type Topic = "accounts" | "desk" | "mall-cop" | "settings" | "tasks";
+
+/** @see terminal/protocol.py Resize */
+export interface Resize {
+  type: "resize";
+  cols: number;
+  rows: number;
+}
+
+/** Size the window for this viewer, as typing does. @see terminal/protocol.py Claim */
+export interface Claim {
+  type: "claim";
+}
+
+/** @see terminal/protocol.py Show */
+export interface Show {
+  type: "show";
+  view: string;
+}
+
+/** @see terminal/protocol.py Close */
+export interface Close {
+  type: "close";
+  view: string;
+}
+
+/** Start the agent anew, ending the one that runs. An agent that is missing is installed. @see terminal/protocol.py Launch */
+export interface Launch {
+  type: "launch";
+  agent: string;
+  resume: boolean;
+}
+
+/** Put files and text into a prompt. Safe to repeat; answered by a `Receipt`. @see terminal/protocol.py Send */
 export interface Send {
   type: "send";
   id: string;
@@ -14,39 +50,53 @@ export interface Send {
   submit: boolean;
 }
 
-export type Request =
-  | { type: "resize"; cols: number; rows: number }
-  | { type: "claim" | "ping" }
-  | { type: "show" | "close"; view: string }
-  | { type: "launch"; agent: string; resume: boolean }
-  | { type: "answer"; dialog: string; approve: boolean }
-  | { type: "seen"; visible: boolean }
-  | Send;
+/** Approve or deny a dialog, if it is still the one that shows. @see terminal/protocol.py Answer */
+export interface Answer {
+  type: "answer";
+  dialog: string;
+  approve: boolean;
+}
 
-export type AgentState =
-  | "starting"
-  | "setup"
-  | "stalled"
-  | "idle"
-  | "working"
-  | "approval"
-  | "question"
-  | "running"
-  | "exited"
-  | "missing";
+/** Whether the page is in sight. It counts as hidden until it says so. @see terminal/protocol.py Seen */
+export interface Seen {
+  type: "seen";
+  visible: boolean;
+}
 
+/** Asks for a `Beat` now. @see terminal/protocol.py Ping */
+export interface Ping {
+  type: "ping";
+}
+
+/** Ask for a `Changed` whenever one of these topics changes. Replaces the last list. @see terminal/protocol.py Subscribe */
+export interface Subscribe {
+  type: "subscribe";
+  topics: Topic[];
+}
+
+export type PageMessage = Resize | Claim | Show | Close | Launch | Send | Answer | Seen | Ping | Subscribe;
+
+/** @see terminal/protocol.py Dialog */
+export interface Dialog {
+  id: string;
+  text: string;
+}
+
+/** @see terminal/protocol.py Agent */
 export interface Agent {
   name: string;
   label: string;
   launch: string;
+  pid: number | null;
   state: AgentState;
   detail: string;
-  dialog: { id: string; text: string } | null;
+  dialog: Dialog | null;
 }
 
+/** @see terminal/protocol.py TmuxWindow */
 export interface TmuxWindow {
   id: string;
-  role: "agent" | "shell" | "dispatch";
+  role: "agent" | "dispatch" | "shell";
   cols: number;
   rows: number;
   dispatch: string;
@@ -55,6 +105,15 @@ export interface TmuxWindow {
   seconds: number | null;
 }
 
+/** The approval that a background task waits for. @see terminal/protocol.py TaskRequest */
+export interface TaskRequest {
+  task_id: string;
+  title: string;
+  id: string;
+  text: string;
+}
+
+/** @see terminal/protocol.py State */
 export interface State {
   type: "state";
   agent: Agent;
@@ -62,9 +121,10 @@ export interface State {
   windows: TmuxWindow[];
   view: string;
   problem: string;
-  task_request: string;
+  task_request: TaskRequest | null;
 }
 
+/** Input up to `settled` has arrived, and input past `written` has not. @see terminal/protocol.py Hello */
 export interface Hello {
   type: "hello";
   settled: number;
@@ -73,25 +133,43 @@ export interface Hello {
   state: State;
 }
 
+/** Input up to `number` has been with the program long enough for its echo to precede this. @see terminal/protocol.py Settled */
+export interface Settled {
+  type: "settled";
+  number: number;
+}
+
+/** Sent every second, so that the page notices a silent link. @see terminal/protocol.py Beat */
+export interface Beat {
+  type: "beat";
+}
+
+/** @see terminal/protocol.py Receipt */
 export interface Receipt {
   type: "receipt";
   id: string;
-  outcome: "delivered" | "dispatched" | "held" | "failed";
+  outcome: "delivered" | "dispatched" | "failed" | "held";
   reason: string;
 }
 
-export type ServerMessage =
-  | Hello
-  | State
-  | Receipt
-  | { type: "settled"; number: number }
-  | { type: "beat" }
-  | { type: "problem"; message: string };
+/** A refusal. It precedes a close too, since ingress loses close codes. @see terminal/protocol.py Problem */
+export interface Problem {
+  type: "problem";
+  message: string;
+}
 
-export function frame(opcode: number, number: number, payload = new Uint8Array()) {
-  const bytes = new Uint8Array(HEADER_BYTES + payload.length);
-  bytes[0] = opcode;
-  new DataView(bytes.buffer).setUint32(1, number);
-  bytes.set(payload, HEADER_BYTES);
-  return bytes;
+/** A subscribed topic has changed. The page fetches what it shows of it again. @see terminal/protocol.py Changed */
+export interface Changed {
+  type: "changed";
+  topic: Topic;
+}
+
+export type ServerMessage = Hello | State | Settled | Beat | Receipt | Problem | Changed;
+
+/** The socket's query string. @see terminal/protocol.py Greeting */
+export interface Greeting {
+  page: string;
+  cols: number;
+  rows: number;
+  view: string;
 }

@@ -3,9 +3,10 @@ import type { Terminal } from "@xterm/xterm";
 import { copy } from "../base/clipboard";
 import { byId } from "../base/dom";
 import { Signal } from "../base/signal";
+import { frame } from "../link/frame";
 import type { Link } from "../link/link";
 import type { Outbox } from "../link/outbox";
-import { frame, Opcode } from "../link/protocol";
+import { Opcode } from "../link/protocol";
 import { CommaWatch, PREFIX } from "./commas";
 import { rowText } from "./terminal";
 

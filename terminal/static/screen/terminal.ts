@@ -7,8 +7,9 @@ import { addStyles, byId } from "../base/dom";
 import { type Geometry, LINE_HEIGHT } from "../base/geometry";
 import { preferences, preferencesChanged } from "../base/preferences";
 import { applyTheme, onThemeChange } from "../base/theme";
+import { frame } from "../link/frame";
 import type { Link } from "../link/link";
-import { frame, Opcode } from "../link/protocol";
+import { Opcode } from "../link/protocol";
 import { followLinks } from "./links";
 import css from "./screen.css";
 

@@ -9,7 +9,7 @@ from helpers.base.errors import UserError
 from helpers.ha.core import is_configured
 from helpers.tasks import integration
 from helpers.tasks.records import Exchange, Status, database_file, news_folder
-from terminal.protocol import State
+from terminal.protocol import State, TaskRequest
 from terminal.session import gate
 from terminal.session.waiting import wait_at_most
 from terminal.session.watch import FolderWatch
@@ -69,6 +69,7 @@ class Notifier:
 
     def _tasks_changed(self) -> None:
         self.task_news.tell()
+        self.site.publisher.publish("tasks")
         self._stirred.set()
 
     def _agent_changed(self, state: State) -> None:
@@ -86,7 +87,7 @@ class Notifier:
     async def _round(self) -> float | None:
         """Returns how soon to look again unprompted."""
         active, owes_events = await asyncio.to_thread(self._look_at_tasks)
-        task_need = self._task_need(active)
+        task_need = await self._task_need(active)
         unsettled = 0.0
         if is_configured():
             await self._pager.show("task", task_need)
@@ -111,14 +112,19 @@ class Notifier:
 
         announce_results(self.paths)
 
-    def _task_need(self, active: list[Exchange]) -> Need | None:
+    async def _task_need(self, active: list[Exchange]) -> Need | None:
         if self._queue != (queue := [(one.number, one.status) for one in active]):
             self._queue = queue
             self.sensor_news.tell()
         asking = (one for one in active if one.request and one.request.approved is None)
         exchange, hub = next(asking, None), self.site.hub
         request = exchange.request if exchange else None
-        shown = f"{exchange.task_id} {request.id}" if exchange and request else ""
+        shown = None
+        if exchange and request:
+            from helpers.tasks.views import get_task
+
+            task = await asyncio.to_thread(get_task, self.paths, exchange.task_id)
+            shown = TaskRequest(exchange.task_id, task["title"], request.id, request.text)
         if hub.task_request != shown:
             hub.task_request = shown
             hub.refresh()

@@ -6,6 +6,7 @@ from terminal.protocol import MAX_FRAME_BYTES, Opcode
 from terminal.session.pacer import RESERVE_BYTES, WINDOW_BYTES
 from tests.app import RECORDER
 from tests.client import Client
+from tests.tasks import Tasks
 from tests.waiting import until
 
 
@@ -97,3 +98,12 @@ def test_viewers_that_leave_leave_nothing_behind(app):
     until(lambda: app.tmux("list-sessions", "-F", "#S").split() == ["agent-terminal"])
     until(lambda: not server.children())
     assert not [file for file in server.open_files() if "/run/input/" in file.path]
+
+
+def test_a_change_is_pushed_to_those_who_subscribe(app):
+    app.run(RECORDER)
+    client = Client(app)
+    client.send(type="subscribe", topics=["tasks"])
+    assert client.expect("changed")["topic"] == "tasks"  # at once, so that nothing is missed
+    Tasks(app).start("Hello")
+    assert client.expect("changed")["topic"] == "tasks"
