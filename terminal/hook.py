@@ -1,54 +1,61 @@
-"""What the live agent runs on each of its hook events: `python -m terminal.hook AGENT`.
+"""The live agent's hook on the start and end of turns: `python -m terminal.hook AGENT`.
 
-The agent waits for it, with or without the server, so handlers are imported only when due.
-A handler takes (paths, agent, event). The first one to return a reply ends the event.
+The agent waits for it, with or without the server, so each event imports only what it needs.
 """
 
 import json
-import shlex
 import sys
-from importlib import import_module
 
-from helpers.base.paths import Paths, own_module
-from terminal.session.marks import mark_command
-
-HANDLERS = {
-    "SessionStart": ["terminal.session.hooks:note_conversation"],
-    "UserPromptSubmit": [
-        "terminal.session.hooks:catch_dispatch",
-        "terminal.session.hooks:note_conversation",
-        "helpers.changes.hooks:before_turn",
-    ],
-    "Stop": ["terminal.session.hooks:note_turn_end", "helpers.changes.hooks:after_turn"],
-}
+from helpers.agents.adapter import Adapter, Reply
+from helpers.agents.events import Event, SessionBegan, TurnBegan, TurnEnded
+from helpers.agents.registry import ADAPTERS
+from helpers.base.paths import Paths
+from terminal.session import marks, saved
+from terminal.session.prefix import dispatch_command
 
 
-def hook_commands(paths: Paths, agent: str) -> dict[str, str]:
-    """A dialog may follow a tool's hook, so that waits for text on its way to the prompt."""
-    return dict.fromkeys(HANDLERS, shlex.join([*own_module("terminal.hook"), agent])) | {
-        "PreToolUse": mark_command(paths, "tool-starts", "tool-called", at_gate=True),
-        "PermissionRequest": mark_command(
-            paths, "tool-starts", at_gate=True
-        ),  # its dialog may show
-        "PostToolUse": mark_command(paths, "tool-ends"),
-    }
+def respond(paths: Paths, adapter: Adapter, event: Event | None) -> Reply | None:
+    """Handle one event, and return the reply to it, if there is one."""
+    match event:
+        case SessionBegan(conversation) if conversation:
+            saved.remember_conversation(paths, adapter.name, conversation)
+        case TurnBegan():
+            marks.mark(paths, "prompt")
+            if (command := dispatch_command(event.prompt)) is not None:
+                return adapter.render_refusal(_run_command(paths, adapter, command))
+            if event.conversation:
+                saved.remember_conversation(paths, adapter.name, event.conversation)
+            from helpers.changes.hooks import before_turn
+
+            before_turn(paths, adapter.name, event)
+        case TurnEnded():
+            marks.mark(paths, "tool-ends")
+            from helpers.changes.hooks import after_turn
+
+            if prompt := after_turn(paths, adapter.name, event):
+                return adapter.render_follow_up(prompt)
+    return None
 
 
-def main(agent: str) -> int:
-    event, paths, status = json.load(sys.stdin.buffer), Paths.find(), 0
-    for handler in HANDLERS.get(event["hook_event_name"], ()):
-        module, function = handler.split(":")
-        try:
-            reply = getattr(import_module(module), function)(paths, agent, event)
-        except Exception as error:  # one handler's fault must not skip the others
-            print(f"Agent Terminal: {function} failed: {error}", file=sys.stderr)
-            status = 1
-            continue
-        if reply:
-            print(json.dumps(reply))
-            return 0
-    return status
+def _run_command(paths: Paths, adapter: Adapter, command: str) -> str:
+    """Run a `,,` line that the page never saw, and return what to show for it."""
+    try:
+        from terminal.session.clear_refused_prompt import run_refused_prompt
+
+        return run_refused_prompt(paths, adapter, command)
+    except Exception as error:  # whatever went wrong, the line must not go on to the model
+        return f"The command was not run: {error}"
+
+
+def main(agent: str) -> None:
+    adapter = ADAPTERS[agent]
+    try:
+        reply = respond(Paths.find(), adapter, adapter.read_event(sys.stdin.buffer.read()))
+    except Exception as error:  # the agent shows this line, and goes on
+        sys.exit(f"Agent Terminal: {error}")
+    if reply:
+        print(json.dumps(reply))
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]))
+    main(sys.argv[1])

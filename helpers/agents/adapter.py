@@ -1,5 +1,6 @@
 """What the rest of the product may know about an agent CLI."""
 
+import json
 import os
 import re
 from abc import ABC, abstractmethod
@@ -7,11 +8,23 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from helpers.agents.permissions import Decision, ToolCall
+from helpers.agents.events import (
+    ApprovalRequested,
+    Conversation,
+    Event,
+    SessionBegan,
+    ToolCall,
+    ToolCalled,
+    ToolFinished,
+    TurnBegan,
+    TurnEnded,
+)
+from helpers.agents.permissions import Decision
 from helpers.base.paths import Paths
 
 Activity = Literal["idle", "working", "approval", "question"]
 Remark = tuple[str, str]  # who or what, and the text
+Reply = dict[str, Any]  # what a hook prints, as JSON
 Hooks = Mapping[str, str]  # shell commands, by event
 
 HOOK_TIMEOUT_S = 300  # the longest hook is a configuration check on a Raspberry Pi
@@ -87,8 +100,66 @@ class Adapter(Cli, ABC):
     def rehearsal(self, model_url: str) -> tuple[list[str], dict[str, str]]:
         """Arguments and variables for one headless turn with a local stand-in for the model."""
 
+    def read_event(self, payload: bytes) -> Event | None:
+        """Return the event that a hook was given on standard input; None for one we do not use."""
+        event = json.loads(payload)
+        session, by_subagent = event.get("session_id", ""), "agent_id" in event
+        file = event.get("transcript_path")
+        resumable = file and not by_subagent and event.get("source") != "startup"
+        conversation = Conversation(session, file) if resumable else None
+        match event["hook_event_name"]:
+            case "SessionStart":
+                return SessionBegan(conversation)
+            case "UserPromptSubmit":
+                return TurnBegan(session, event.get("prompt") or "", conversation, by_subagent)
+            case "PreToolUse":
+                return ToolCalled(self.tool_call(event), event.get("tool_use_id", ""))
+            case "PermissionRequest":
+                return ApprovalRequested(self.tool_call(event), by_subagent)
+            case "PostToolUse":
+                return ToolFinished(self.tool_call(event), event.get("tool_response"))
+            case "Stop":
+                return TurnEnded(session, bool(event.get("stop_hook_active")))
+        return None
+
+    def tool_call(self, event: Mapping[str, Any]) -> ToolCall:
+        """Return the call that a hook's event is about."""
+        call = self.read_call(event["tool_name"], event.get("tool_input"), event.get("cwd", ""))
+        return call._replace(loses_folder=self.loses_folder(event))
+
+    def read_call(self, tool: str, given: object, folder: str) -> ToolCall:
+        """Return the call of one of the agent's tools with the input `given`."""
+        arguments = given if isinstance(given, dict) else {"input": given}
+        return self.classify(tool, arguments)._replace(tool=tool, input=arguments, folder=folder)
+
     @abstractmethod
-    def tool_call(self, event: Mapping[str, Any]) -> ToolCall: ...
+    def classify(self, tool: str, given: Mapping[str, Any]) -> ToolCall:
+        """Return a call's kind, with its text, files and edits."""
+
+    def render_decision(
+        self, event: ToolCalled | ApprovalRequested, decision: Decision, reason: str
+    ) -> Reply | None:
+        """Return the hook's reply for a decision; None where the agent must be left to itself."""
+        if isinstance(event, ApprovalRequested):
+            allow = hook_reply("PermissionRequest", decision={"behavior": "allow"})
+            return allow if decision == "allow" else None
+        if decision not in self.early_decisions:
+            return None
+        return hook_reply(
+            "PreToolUse", permissionDecision=decision, permissionDecisionReason=reason
+        )
+
+    @abstractmethod
+    def render_output(self, event: ToolFinished, output: object) -> Reply:
+        """Return the hook's reply that shows the model `output` in place of the real one."""
+
+    def render_refusal(self, reason: str) -> Reply:
+        """Return the hook's reply that shows `reason` and keeps a prompt from the model."""
+        return {"decision": "block", "reason": reason}
+
+    def render_follow_up(self, prompt: str) -> Reply:
+        """Return the hook's reply that sends the model back to work when its turn would end."""
+        return {"decision": "block", "reason": prompt}
 
     def loses_folder(self, event: Mapping[str, Any]) -> bool:
         """Whether the request for approval will name another folder than this call runs in."""
@@ -104,9 +175,8 @@ class Adapter(Cli, ABC):
             return hook_reply(name, permissionDecision=decision, permissionDecisionReason=reason)
         return None
 
-    @abstractmethod
-    def output_reply(self, event: Mapping[str, Any], output: object) -> dict[str, Any]:
-        """The PostToolUse reply that shows the model `output` in place of the real one."""
+    def output_reply(self, event: Mapping[str, Any], output: object) -> Reply:
+        return self.render_output(ToolFinished(self.tool_call(event), None), output)
 
     @abstractmethod
     def arguments(self, paths: Paths, own: Hooks, conversation: str | None) -> list[str]:
@@ -123,10 +193,6 @@ class Adapter(Cli, ABC):
     @abstractmethod
     def remarks(self, record: Mapping[str, Any]) -> Iterator[Remark]:
         """The readable part of one record of the conversation file."""
-
-    def refuse_prompt(self, reason: str) -> dict[str, Any]:
-        """The UserPromptSubmit reply that shows `reason` and keeps the prompt from the model."""
-        return {"decision": "block", "reason": reason}
 
     def composer_text(self, screen: list[str], cursor_row: int) -> str:
         """What stands in the composer, down to the cursor's row."""

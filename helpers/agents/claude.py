@@ -13,13 +13,15 @@ from helpers.agents.adapter import (
     Adapter,
     Hooks,
     Remark,
+    Reply,
     SignIn,
     call_text,
     hook_reply,
     text_of,
 )
+from helpers.agents.events import FileEdit, ToolCall, ToolFinished
 from helpers.agents.house_tools import MCP_NAME, READ_ONLY_TOOLS, mcp_command
-from helpers.agents.permissions import GUARD_EVENTS, ToolCall, guard_command, in_our_image
+from helpers.agents.permissions import GUARD_EVENTS, guard_command, in_our_image
 from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
 
@@ -110,28 +112,30 @@ class Claude(Adapter):
         if state != json.loads(before):
             write_atomic(file, json.dumps(state, indent=2).encode())
 
-    def tool_call(self, event: Mapping[str, Any]) -> ToolCall:
-        match event["tool_name"], event["tool_input"]:
+    def classify(self, tool: str, given: Mapping[str, Any]) -> ToolCall:
+        match tool, given:
             case "Bash", {"command": str(command)}:
                 return ToolCall("shell", command)
             case "Read", {"file_path": str(file)}:
                 return ToolCall("read", files=(file,))
-            case "Grep", search:
-                return ToolCall("search", search.get("glob") or "", (search.get("path") or ".",))
-            case "Edit" | "MultiEdit" | "Write" | "NotebookEdit", edit:
-                return ToolCall("edit", files=(edit.get("file_path") or edit["notebook_path"],))
+            case "Grep", _:
+                return ToolCall("search", given.get("glob") or "", (given.get("path") or ".",))
+            case "Edit" | "MultiEdit" | "Write", {"file_path": str(file)}:
+                return ToolCall("edit", files=(file,), edits=_edits(file, given))
+            case "NotebookEdit", {"notebook_path": str(file)}:
+                return ToolCall("edit", files=(file,))
             case "AskUserQuestion" | "ExitPlanMode", _:
-                return ToolCall("question")
+                return ToolCall("question", given.get("plan") or "")
         return ToolCall("other")
 
-    def output_reply(self, event: Mapping[str, Any], output: object) -> dict[str, Any]:
-        if event["tool_name"] == "Bash" and isinstance(output, str):  # it failed
+    def render_output(self, event: ToolFinished, output: object) -> Reply:
+        if event.call.tool == "Bash" and isinstance(output, str):  # it failed
             output = {"stdout": output, "stderr": "", "interrupted": False}
         return hook_reply("PostToolUse", updatedToolOutput=output)
 
-    def refuse_prompt(self, reason: str) -> dict[str, Any]:
-        forget = {"hookEventName": "UserPromptSubmit", "suppressOriginalPrompt": True}
-        return {**super().refuse_prompt(reason), "hookSpecificOutput": forget}
+    def render_refusal(self, reason: str) -> Reply:
+        forget = hook_reply("UserPromptSubmit", suppressOriginalPrompt=True)
+        return super().render_refusal(reason) | forget
 
     def signal_folder(self, own_folder: Path) -> Path:
         return self.home() / "sessions"
@@ -165,6 +169,17 @@ class Claude(Adapter):
                         yield "tool", call_text(part["name"], part["input"])
                     elif part.get("type") == "tool_result":
                         yield "output", text_of(part.get("content"))
+
+
+def _edits(file: str, given: Mapping[str, Any]) -> tuple[FileEdit, ...]:
+    match given:
+        case {"content": str(content)}:
+            return (FileEdit("write", file, content),)
+        case {"old_string": str(old), "new_string": str(new)}:
+            return (
+                FileEdit("replace_all" if given.get("replace_all") else "replace", file, new, old),
+            )
+    return ()
 
 
 def _hook_group(command: str) -> dict[str, Any]:

@@ -13,12 +13,13 @@ from helpers.agents.adapter import (
     Adapter,
     Hooks,
     Remark,
+    Reply,
     SignIn,
     call_text,
     text_of,
 )
+from helpers.agents.events import ToolCall, ToolFinished
 from helpers.agents.house_tools import MCP_NAME, MCP_VARIABLES, mcp_command
-from helpers.agents.permissions import ToolCall
 from helpers.base.paths import Paths
 
 PATCHED_FILE = re.compile(r"^\s*\*\*\* (?:\w+ File|Move to):\s*(.*?)\s*$", re.M)
@@ -81,8 +82,8 @@ class Codex(Adapter):
         flags = [f"--config={setting}" for setting in (*settings, 'model="rehearsal"')]
         return [*flags, "exec", "--skip-git-repo-check", "Go."], {}
 
-    def tool_call(self, event: Mapping[str, Any]) -> ToolCall:
-        match event["tool_name"], event["tool_input"]:
+    def classify(self, tool: str, given: Mapping[str, Any]) -> ToolCall:
+        match tool, given:
             case "Bash", {"command": str(command)}:
                 return ToolCall("shell", command)
             case "apply_patch", {"command": str(patch)}:
@@ -90,10 +91,10 @@ class Codex(Adapter):
         return ToolCall("other")
 
     def loses_folder(self, event: Mapping[str, Any]) -> bool:
-        return bool(event.get("workspace_cwd", event["cwd"]) != event["cwd"])
+        return bool(event.get("workspace_cwd", event.get("cwd")) != event.get("cwd"))
 
-    def output_reply(self, event: Mapping[str, Any], output: object) -> dict[str, Any]:
-        """Codex lets a hook replace output only by calling it a failure."""
+    def render_output(self, event: ToolFinished, output: object) -> Reply:
+        """Replace the output by calling it a failure, which is the only way that Codex offers."""
         text = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
         return {"decision": "block", "reason": f"The tool ran. Its output, secrets masked:\n{text}"}
 

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from helpers.base.current_options import options_or_defaults
 from helpers.base.paths import Paths, own_module
@@ -13,19 +13,13 @@ IMAGE_VARIABLE = "AGENT_TERMINAL_IMAGE"  # set by our Dockerfile
 Decision = Literal["allow", "ask", "deny", "leave"]  # `leave` it to the agent's own rules
 
 
-class ToolCall(NamedTuple):
-    kind: Literal["shell", "read", "search", "edit", "question", "other"]
-    text: str = ""  # the command, or the pattern of the files that a search covers
-    files: tuple[str, ...] = ()
-
-
 def in_our_image() -> bool:
-    """Only there are /etc and the home folder ours to write to."""
+    """Return whether this is our image, where /etc and the home folder are ours to write to."""
     return bool(os.environ.get(IMAGE_VARIABLE))
 
 
 def guard_command(paths: Paths, agent: str) -> str:
-    """The options are written into it, which spares every tool call the reading of them."""
+    """Return the guard's command line. It holds the options, so no tool call has to read them."""
     options = options_or_defaults(paths)
     masking = "masked" if options.mask_secrets else "unmasked"
     return shlex.join([*own_module("helpers.guards"), agent, options.permission_mode, masking])

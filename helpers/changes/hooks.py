@@ -1,7 +1,8 @@
 """Change Desk's part in the agents' hooks, for the live agent and for headless runs alike."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from helpers.agents.events import TurnBegan, TurnEnded
 from helpers.base.paths import MAIN_FILE, Paths
 from helpers.changes.checkpoints import begin_turn, end_turn, resume_turn, take_over_cut_off_turns
 from helpers.changes.coverage import TooLargeError
@@ -11,24 +12,24 @@ from helpers.changes.survey import is_home
 if TYPE_CHECKING:
     from helpers.changes.verdict import Verdict
 
-Event = dict[str, Any]
 MAX_TOLD = 15
 
 
-def before_turn(paths: Paths, agent: str, event: Event) -> None:
-    if "agent_id" in event:
+def before_turn(paths: Paths, agent: str, event: TurnBegan) -> None:
+    """Take the checkpoint that the turn's changes are compared with."""
+    if event.by_subagent:
         return  # a subagent works within its parent's turn
     try:
-        begin_turn(paths, event["session_id"], agent, event.get("prompt") or "")
+        begin_turn(paths, event.session, agent, event.prompt)
     except TooLargeError:
         if is_home(paths):  # elsewhere the panel says so, and nobody is nagged at each prompt
             raise
 
 
-def after_turn(paths: Paths, agent: str, event: Event) -> Event | None:
-    """Sends the agent back to work, once in a turn, if it has broken the configuration."""
+def after_turn(paths: Paths, agent: str, event: TurnEnded) -> str | None:
+    """Record and check the turn. Return a prompt, once in a turn, if it broke the configuration."""
     try:
-        turn, changes = end_turn(paths, event["session_id"], agent)
+        turn, changes = end_turn(paths, event.session, agent)
     except TooLargeError:
         if is_home(paths):
             raise
@@ -41,11 +42,11 @@ def after_turn(paths: Paths, agent: str, event: Event) -> Event | None:
     from helpers.changes.check import check  # most turns are spared its imports
 
     verdict = check(paths, first.id if first else None)
-    was_sent_back = turn.told or (event.get("stop_hook_active") and not turn.label)
+    was_sent_back = turn.told or (event.was_sent_back and not turn.label)
     if was_sent_back or not first or not verdict.new_errors:
         return None
     resume_turn(paths, turn)
-    return {"decision": "block", "reason": _complaint(verdict, first.id)}
+    return _complaint(verdict, first.id)
 
 
 def _complaint(verdict: "Verdict", turn: int) -> str:

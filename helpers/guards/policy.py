@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from helpers.agents.adapter import Adapter
-from helpers.agents.permissions import Decision, ToolCall
+from helpers.agents.events import ToolCall
+from helpers.agents.permissions import Decision
 from helpers.base.paths import Paths
 from helpers.guards.places import Places
 from helpers.guards.reads import TEXT_FILES, is_plain_read

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from helpers.agents.drivers import DRIVERS
+from helpers.agents.events import TurnBegan, TurnEnded
 from helpers.agents.headless import Ask, Finished, Ready, Setup, Step, Usage
 from helpers.agents.install import find_program
 from helpers.base.current_options import options_or_defaults
@@ -61,16 +62,15 @@ class Run:
                 store.set_session(self.task.task_id, session)
             self._deadline = time.monotonic() + LIMIT_S
             # Called here and not as hooks: an agent would go on past a checkpoint that failed.
-            turn = {"session_id": session, "prompt": prompt}
-            before_turn(paths, agent, turn)
+            before_turn(paths, agent, TurnBegan(session, prompt))
             driver.prompt(prompt)
             said = self._follow()
-            if complaint := after_turn(paths, agent, turn):
+            if complaint := after_turn(paths, agent, TurnEnded(session)):
                 self.was_sent_back = True
                 self._record(Step("note", "The check found new problems. The agent was told."))
-                driver.prompt(complaint["reason"])
+                driver.prompt(complaint)
                 said = self._follow()
-                after_turn(paths, agent, turn)
+                after_turn(paths, agent, TurnEnded(session, was_sent_back=True))
             return said
 
     def _follow(self) -> str:

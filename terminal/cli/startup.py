@@ -14,7 +14,7 @@ from helpers.house.agents_file import install_block
 from terminal.cli.instance import only_server, tie_to_config
 from terminal.session.hub import Hub
 from terminal.session.launch import choose_agent
-from terminal.session.memory import be_frugal
+from terminal.session.memory import tune_malloc
 from terminal.session.tmux import Tmux
 from terminal.web.access.pairing import Pairing
 from terminal.web.access.tokens import Access, TokenAccess
@@ -36,7 +36,7 @@ def start(
     ingress: bool = False,
 ) -> None:
     start_logging()
-    be_frugal()
+    tune_malloc()
     with only_server(paths):
         assets, extras, sockets = Assets(), Extras(), _listen(host, port)
         access = _admit_by_ingress(paths, extras) if ingress else TokenAccess(paths)

@@ -2,13 +2,14 @@
 
 from contextlib import suppress
 
+from helpers.agents.events import Conversation
 from helpers.agents.registry import ADAPTERS
 from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.tasks import queue
 from helpers.tasks.store import open_store
-from terminal.session import marks
+from terminal.session import saved
 from terminal.session.launch import relaunch
 from terminal.session.tmux import Tmux, TmuxError
 from terminal.session.windows import find_pane
@@ -16,7 +17,7 @@ from terminal.session.windows import find_pane
 
 def usual_agent(paths: Paths) -> str:
     """The terminal's, since that is the one that is signed in."""
-    chosen = marks.recall(paths, "choice").get("agent", "")
+    chosen = saved.recall(paths, "choice").get("agent", "")
     return chosen if chosen in ADAPTERS else options_or_defaults(paths).agent
 
 
@@ -24,7 +25,7 @@ def carry_on(tmux: Tmux, task_id: str, prompt: str, *, as_reply: bool) -> None:
     """Refuses while the terminal has the conversation: two writers would fork it."""
     with open_store(tmux.paths) as store:
         task = store.task(task_id)
-    live = marks.last_conversation(tmux.paths, task.agent)
+    live = saved.last_conversation(tmux.paths, task.agent)
     with suppress(TmuxError):
         pane = find_pane(tmux.layout().panes, "agent") if live and live.id == task.session else None
         if pane and pane.agent == task.agent and pane.exit_code is None:
@@ -37,6 +38,6 @@ def carry_on(tmux: Tmux, task_id: str, prompt: str, *, as_reply: bool) -> None:
 def open_in_terminal(tmux: Tmux, task_id: str) -> None:
     with open_store(tmux.paths) as store:
         task = queue.resting(store, task_id)
-    conversation = marks.Conversation(task.session, queue.conversation_of(task))
-    marks.remember_conversation(tmux.paths, task.agent, conversation)
+    conversation = Conversation(task.session, queue.conversation_of(task))
+    saved.remember_conversation(tmux.paths, task.agent, conversation)
     relaunch(tmux, task.agent, resume=True)

@@ -10,7 +10,7 @@ from helpers.base.files import locked, write_atomic
 from helpers.base.paths import Paths
 from terminal.session.history import plain_lines
 from terminal.session.tmux import SESSION, Pane, Tmux, TmuxError
-from terminal.session.windows import KEEPER, new_window
+from terminal.session.windows import RECORD_EXIT, new_window
 
 KEEP_FINISHED = 5  # each may hold a full history in tmux's memory
 PATIENCE_S = 5  # then the user is pointed to the command's own window
@@ -31,7 +31,7 @@ def start(tmux: Tmux, key: str, command: str) -> None:
         # Read through eval, so that errors name bash rather than our file.
         run = ["bash", "-c", 'eval "set --; $(<"$1")"', "bash", str(script)]
         tmux.run(
-            new_window(tmux, panes, "command", *KEEPER, "dispatch", *run),
+            new_window(tmux, panes, "command", *RECORD_EXIT, "dispatch", *run),
             ["set", "-w", *last, "@dispatch", key],
             ["set", "-p", *last, "@started", str(time.time())],
         )

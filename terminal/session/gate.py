@@ -16,7 +16,8 @@ from helpers.agents.registry import ADAPTERS
 from helpers.base.errors import UserError
 from helpers.base.text import CONTROL_CHARACTERS
 from terminal.session import marks
-from terminal.session.leftover import LEFTOVER_S
+from terminal.session.clear_refused_prompt import CLEARING_S
+from terminal.session.gate_lock import gate_lock
 from terminal.session.prefix import PREFIX
 from terminal.session.status import composer, first_seen, read_agent
 from terminal.session.tmux import Pane, Tmux
@@ -71,7 +72,7 @@ def paste(tmux: Tmux, target: str, text: str) -> None:
 
 def answer(tmux: Tmux, dialog: str, *, approve: bool) -> None:
     time.sleep(max(0, first_seen(dialog) + DEAF_S - time.monotonic()))
-    with marks.gate_lock(tmux.paths):
+    with gate_lock(tmux.paths):
         pane = require_pane(tmux, "agent")
         showing = read_agent(tmux, pane).dialog
         receipts = _receipts(tmux)
@@ -89,7 +90,7 @@ def _step(tmux: Tmux, key: str, view: str, text: str | None, *, attaches: bool =
     """Pastes text or, with None, presses Enter, once nothing is in the way."""
     began = time.monotonic()
     while True:
-        with marks.gate_lock(tmux.paths):
+        with gate_lock(tmux.paths):
             if key in (receipts := _receipts(tmux)):
                 return
             pane = require_pane(tmux, view)
@@ -118,7 +119,7 @@ def _obstacle(tmux: Tmux, pane: Pane) -> tuple[str | None, float]:
     undecided = tool_started > marks.time_of(tmux.paths, "tool-ends")
     if undecided and abs(time.time() - tool_started) < DIALOG_DELAY_S:
         return f"{agent.label} is about to use a tool.", START_S
-    return None, LEFTOVER_S  # which outlasts a redraw, during which a TUI hides its cursor
+    return None, CLEARING_S  # which outlasts a redraw, during which a TUI hides its cursor
 
 
 def _type(

@@ -11,9 +11,8 @@ from typing import Protocol
 from helpers.base.errors import UserError
 from helpers.base.options import Options
 from terminal.protocol import State, TaskRequest
-from terminal.session import marks
-from terminal.session.launch import ensure_session
-from terminal.session.memory import give_back
+from terminal.session.launch import ensure_session, signal_folder
+from terminal.session.memory import trim_heap
 from terminal.session.status import read_state
 from terminal.session.tmux import Layout, Tmux
 from terminal.session.waiting import wait_at_most
@@ -77,7 +76,7 @@ class Hub:
                     self._publish()
                     pause = RETRY_S
                 if not await wait_at_most(self._stale, pause):
-                    give_back()
+                    trim_heap()
 
     def look(self) -> Layout:
         """Brings `layout` and `state` up to date, and the session back if it has gone. Blocks."""
@@ -91,7 +90,7 @@ class Hub:
 
     async def _update(self, watch: FolderWatch) -> None:
         await asyncio.to_thread(self.look)
-        folders = {marks.signal_folder(self.tmux.paths)}
+        folders = {signal_folder(self.tmux.paths)}
         if (agent := find_pane(self.layout.panes, "agent")) and agent.signals:
             folders.add(Path(agent.signals))
         if watch.follow(folders):

@@ -14,27 +14,32 @@ from helpers.base.errors import UserError
 from helpers.base.files import locked
 from helpers.base.options import Options
 from helpers.base.paths import Paths, own_module
-from terminal.hook import hook_commands
-from terminal.session import marks
+from terminal.session import saved
+from terminal.session.hooks import hook_commands
 from terminal.session.tmux import SESSION, Layout, Tmux, TmuxError, literal
-from terminal.session.windows import KEEPER, find_pane, new_window
+from terminal.session.windows import RECORD_EXIT, find_pane, new_window
 
 CUSTOM = "custom"  # the name of an --agent-command
 NOT_STARTED, NOT_FOUND = 125, 127  # exit statuses
 PLACEHOLDER = ("sleep", "60")  # holds a new pane open until the agent replaces it
 
 
+def signal_folder(paths: Paths) -> Path:
+    """Return the folder in which any change makes the server look at the session again."""
+    return paths.run / "signals"
+
+
 def choose_agent(paths: Paths, agent: str, command: str | None) -> str:
     """Returns what the next launch runs. A switch made in the page lasts until these change."""
     configured = {"configured": CUSTOM if command else agent, "command": command or ""}
-    if not configured.items() <= marks.recall(paths, "choice").items():
-        marks.remember(paths, "choice", **configured, agent=configured["configured"])
-    return marks.recall(paths, "choice").get("agent", agent)
+    if not configured.items() <= saved.recall(paths, "choice").items():
+        saved.remember(paths, "choice", **configured, agent=configured["configured"])
+    return saved.recall(paths, "choice").get("agent", agent)
 
 
 def launchable(paths: Paths) -> dict[str, str]:
     labels = {name: adapter.label for name, adapter in ADAPTERS.items()}
-    if words := marks.recall(paths, "choice").get("command", "").split():
+    if words := saved.recall(paths, "choice").get("command", "").split():
         labels[CUSTOM] = Path(words[0].strip("'\"")).name
     return labels
 
@@ -45,7 +50,7 @@ def ensure_session(tmux: Tmux, options: Options) -> Layout:
         if find_pane((layout := tmux.layout()).panes, "agent"):
             return layout
     with locked(tmux.paths.run / "launch.lock"):
-        marks.signal_folder(tmux.paths).mkdir(exist_ok=True)
+        signal_folder(tmux.paths).mkdir(exist_ok=True)
         tmux.start(options.history_limit)
         try:
             panes = tmux.layout().panes
@@ -56,7 +61,7 @@ def ensure_session(tmux: Tmux, options: Options) -> Layout:
             if find_pane(panes, "agent"):
                 return tmux.layout()
             create = new_window(tmux, [], "agent", *PLACEHOLDER)
-        agent = marks.recall(tmux.paths, "choice").get("agent", options.agent)
+        agent = saved.recall(tmux.paths, "choice").get("agent", options.agent)
         command = (
             _command(tmux.paths, agent, resume=True) if options.auto_launch else _exit(NOT_STARTED)
         )
@@ -73,8 +78,8 @@ def relaunch(tmux: Tmux, agent: str | None = None, *, resume: bool) -> None:
         agent = agent or pane.agent
         if agent not in launchable(tmux.paths):
             raise UserError(f"There is no agent called {agent!r}.")
-        marks.remember(
-            tmux.paths, "choice", **marks.recall(tmux.paths, "choice") | {"agent": agent}
+        saved.remember(
+            tmux.paths, "choice", **saved.recall(tmux.paths, "choice") | {"agent": agent}
         )
         _respawn(tmux, pane.id, agent, _command(tmux.paths, agent, resume=resume, install=True))
 
@@ -82,7 +87,7 @@ def relaunch(tmux: Tmux, agent: str | None = None, *, resume: bool) -> None:
 def _command(paths: Paths, agent: str, *, resume: bool, install: bool = False) -> list[str]:
     adapter = ADAPTERS.get(agent)
     if not adapter:
-        return ["sh", "-c", marks.recall(paths, "choice")["command"]]
+        return ["sh", "-c", saved.recall(paths, "choice")["command"]]
     if program := find_program(paths, adapter):
         start = [program]
     elif install:
@@ -96,8 +101,8 @@ def _command(paths: Paths, agent: str, *, resume: bool, install: bool = False) -
 
 def _arguments(paths: Paths, adapter: Adapter, resume: bool) -> list[str]:
     if not resume:
-        marks.remember(paths, adapter.name)  # a reboot must not bring back the one left behind
-    last = marks.last_conversation(paths, adapter.name)
+        saved.remember(paths, adapter.name)  # a reboot must not bring back the one left behind
+    last = saved.last_conversation(paths, adapter.name)
     conversation = last.id if last and Path(last.file).exists() else None
     return adapter.arguments(paths, hook_commands(paths, adapter.name), conversation)
 
@@ -108,7 +113,7 @@ def _exit(status: int) -> list[str]:
 
 def _respawn(tmux: Tmux, target: str, agent: str, command: list[str]) -> None:
     launch, adapter = os.urandom(6).hex(), ADAPTERS.get(agent)
-    own_folder = marks.signal_folder(tmux.paths)
+    own_folder = signal_folder(tmux.paths)
     for stale in own_folder.iterdir():
         if stale.name != "tmux":
             stale.unlink(missing_ok=True)
@@ -118,7 +123,7 @@ def _respawn(tmux: Tmux, target: str, agent: str, command: list[str]) -> None:
     if adapter and adapter.signal_filter:
         pipe.append(f'{adapter.signal_filter} >>"$AGENT_TERMINAL_DATA_DIR/run/signals/{launch}"')
     folder = literal(str(tmux.paths.config))
-    kept = [*KEEPER, "agent", sys.executable, *command]
+    kept = [*RECORD_EXIT, "agent", sys.executable, *command]
     tmux.run(
         *(
             ["set", "-p", "-t", target, f"@{name}", value]

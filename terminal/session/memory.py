@@ -8,14 +8,14 @@ _libc = ctypes.CDLL(None)
 _is_glibc = hasattr(_libc, "malloc_trim")
 
 
-def be_frugal() -> None:
+def tune_malloc() -> None:
     gc.freeze()  # what has been imported stays, so collections need not look at it
     if _is_glibc:
         _libc.mallopt(M_MMAP_THRESHOLD, 128 << 10)
         _libc.mallopt(M_ARENA_MAX, 1)
 
 
-def give_back() -> None:
+def trim_heap() -> None:
     gc.collect()  # viewers that have left are cycles, and an idle server never gets to them
     if _is_glibc:
         _libc.malloc_trim(0)

@@ -55,7 +55,7 @@ class Pane(msgspec.Struct, frozen=True):
     def exit_code(self) -> int | None:
         if self.ending:
             return int(self.ending.split()[0])
-        return 128 + 9 if self.dead else None  # its keeper was killed too
+        return 128 + 9 if self.dead else None  # record-exit.sh was killed too
 
 
 class Client(msgspec.Struct, frozen=True):

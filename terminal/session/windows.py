@@ -5,7 +5,7 @@ from pathlib import Path
 from helpers.base.errors import UserError
 from terminal.session.tmux import SESSION, Pane, Tmux, literal
 
-KEEPER = ["sh", str(Path(__file__).with_name("keeper.sh"))]
+RECORD_EXIT = ["sh", str(Path(__file__).with_name("record-exit.sh"))]
 MAX_WINDOWS = 40
 
 

@@ -11,7 +11,7 @@ from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.ha.core import is_configured
 from terminal.protocol import Agent, State
-from terminal.session import marks
+from terminal.session import saved
 from terminal.web.base import Handler, Site
 from terminal.web.processes import operate
 
@@ -69,7 +69,7 @@ async def close_interrupted_turns(site: Site) -> None:
         while True:
             agent, moment = await rested.get()
             await asyncio.sleep(AT_REST_S)
-            last = None if busy else marks.last_conversation(paths, agent)
+            last = None if busy else saved.last_conversation(paths, agent)
             await _in_background(paths, "settle", session=last.id if last else "", before=moment)
     finally:
         site.hub.listeners.remove(notice)

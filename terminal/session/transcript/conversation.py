@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from helpers.agents.adapter import Adapter
-from terminal.session import marks
+from terminal.session import saved
 from terminal.session.history import plain_lines
 from terminal.session.tmux import Pane, Tmux
 from terminal.session.transcript.rendered import checksum
@@ -23,10 +23,10 @@ def log_conversation(
     tmux: Tmux, adapter: Adapter, write: Write, mask: Callable[[str], str]
 ) -> Path | None:
     """Writes what was said since the last call. Returns the folder to watch for more."""
-    conversation = marks.last_conversation(tmux.paths, adapter.name)
+    conversation = saved.last_conversation(tmux.paths, adapter.name)
     if not conversation or not Path(conversation.file).exists():
         return None
-    offsets = marks.recall(tmux.paths, "transcript")
+    offsets = saved.recall(tmux.paths, "transcript")
     offset = int(offsets.pop(conversation.id, 0))
     try:
         with open(conversation.file, "rb") as file:
@@ -39,7 +39,7 @@ def log_conversation(
                 offset += len(line)
     finally:
         recent = [*offsets.items(), (conversation.id, str(offset))][-CONVERSATIONS_KEPT:]
-        marks.remember(tmux.paths, "transcript", **dict(recent))
+        saved.remember(tmux.paths, "transcript", **dict(recent))
     return Path(conversation.file).parent
 
 

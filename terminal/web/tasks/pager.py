@@ -14,7 +14,7 @@ from helpers.ha.errors import RefusedError
 from helpers.secrets.redactor import Redactor
 from helpers.tasks import phone
 from helpers.tasks.settings import Settings, load_settings
-from terminal.session import marks
+from terminal.session import saved
 from terminal.web.access.admins import Admins
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class Pager:
         self._admins = admins or Admins(lambda: None)
         self._admins.on_action = self._tapped
         self._jobs: set[asyncio.Task[None]] = set()
-        left_behind = marks.recall(paths, "notified")  # by the last server
+        left_behind = saved.recall(paths, "notified")  # by the last server
         self._sent = {tag: Sent(to) for tag, to in left_behind.items()}
 
     def showing(self, tag: str) -> Need | None:
@@ -76,7 +76,7 @@ class Pager:
         if need:
             await self._send(tag, need, settings)
         where = {tag: "" if one.to_everyone else one.phone for tag, one in self._sent.items()}
-        await asyncio.to_thread(marks.remember, self._paths, "notified", **where)
+        await asyncio.to_thread(saved.remember, self._paths, "notified", **where)
 
     async def _send(self, tag: str, need: Need, settings: Settings) -> None:
         to = settings.phone

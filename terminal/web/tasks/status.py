@@ -13,7 +13,7 @@ from helpers.tasks import queue
 from helpers.tasks.records import ACTIVE
 from helpers.tasks.store import open_store
 from helpers.tasks.usage import current_usage
-from terminal.session import marks
+from terminal.session import saved
 from terminal.session.chats import usual_agent
 from terminal.web import accounts
 from terminal.web.base import Site
@@ -27,7 +27,7 @@ def status(site: Site) -> dict[str, object]:
     with open_store(paths) as store:
         recent = store.page(None, "updated_desc", len(active) + 1, 0)
     last = next((task for task in recent if task.status not in ACTIVE), None)
-    live = marks.last_conversation(paths, agent)
+    live = saved.last_conversation(paths, agent)
     usage = current_usage(paths, agent, Path(live.file) if live else None)
     return {
         "agent": agent,

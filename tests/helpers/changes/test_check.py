@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from helpers.agents.events import TurnBegan, TurnEnded
 from helpers.base.errors import UserError
 from helpers.changes import apply, hooks
 from helpers.changes.check import check
@@ -115,19 +116,20 @@ def test_a_changed_blueprint_is_judged_by_the_automations_that_use_it(home):
 
 
 def test_the_agent_is_told_once_and_its_repair_is_part_of_the_turn(home):
-    event = {"session_id": "s", "prompt": "Edit the porch"}
+    event = TurnBegan("s", "Edit the porch")
     hooks.before_turn(home.paths, "codex", event)
     home.write("automations.yaml", GOOD.replace("bed_light", "nothing"))
-    reply = hooks.after_turn(home.paths, "codex", event)
-    assert reply["decision"] == "block"
-    assert "automations.yaml:4: unknown entity light.nothing" in reply["reason"]
+    reply = hooks.after_turn(home.paths, "codex", TurnEnded(event.session))
+    assert "automations.yaml:4: unknown entity light.nothing" in reply
     home.write("scripts.yaml", "broken: [")
-    assert hooks.after_turn(home.paths, "codex", event) is None
+    assert hooks.after_turn(home.paths, "codex", TurnEnded(event.session)) is None
     assert home.entries()[0].names == ["automations.yaml", "scripts.yaml"]
 
     hooks.before_turn(home.paths, "codex", event)
     home.write("scenes.yaml", "[]")
-    assert hooks.after_turn(home.paths, "codex", event) is None  # those failures are old by now
+    assert (
+        hooks.after_turn(home.paths, "codex", TurnEnded(event.session)) is None
+    )  # those failures are old by now
     assert check(home.paths).status == "failed"
     assert not apply.offer(home.paths).can_reload
 
@@ -199,12 +201,12 @@ def test_a_fault_is_not_reloaded_by_way_of_a_redo_or_a_later_change(home):
 
 
 def test_a_fault_from_before_a_second_prompt_is_still_reported(home):
-    event = {"session_id": "s", "prompt": "Edit the porch"}
+    event = TurnBegan("s", "Edit the porch")
     hooks.before_turn(home.paths, "codex", event)
     home.write("automations.yaml", GOOD.replace("bed_light", "nothing"))
-    hooks.before_turn(home.paths, "codex", event | {"prompt": "And be quick"})
-    assert "light.nothing" in hooks.after_turn(home.paths, "codex", event)["reason"]
-    assert hooks.after_turn(home.paths, "codex", event) is None
+    hooks.before_turn(home.paths, "codex", TurnBegan("s", "And be quick"))
+    assert "light.nothing" in hooks.after_turn(home.paths, "codex", TurnEnded(event.session))
+    assert hooks.after_turn(home.paths, "codex", TurnEnded(event.session)) is None
 
 
 def test_with_core_down_the_supervisor_runs_cores_check(home, supervised):

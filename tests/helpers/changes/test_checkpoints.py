@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from helpers.agents.events import TurnBegan, TurnEnded
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.changes import checkpoints, coverage, hooks, survey
@@ -128,9 +129,11 @@ def test_a_huge_folder_that_is_no_home_is_refused_and_nothing_is_copied(paths):
         os.truncate(folder.write(f"videos/{number}.raw", ""), coverage.MAX_FILE_BYTES)
     with pytest.raises(UserError, match=r"100 MiB.*'videos'.*changes_exclude"):
         folder.checkpoint()
-    event = {"session_id": "live", "prompt": "hello"}
+    event = TurnBegan("live", "hello")
     assert (
-        hooks.before_turn(paths, "codex", event) is hooks.after_turn(paths, "codex", event) is None
+        hooks.before_turn(paths, "codex", event)
+        is hooks.after_turn(paths, "codex", TurnEnded(event.session))
+        is None
     )
     assert not packs(folder)
 

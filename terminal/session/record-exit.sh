@@ -2,8 +2,8 @@
 # Runs a program in a pane and records its pid and exit status in tmux, where they outlive the
 # server. tmux's own record of the status is unreliable before 3.6.
 #
-#   keeper.sh agent PYTHON COMMAND...     Enter starts the agent again after it has ended
-#   keeper.sh dispatch COMMAND...
+#   record-exit.sh agent PYTHON COMMAND...     Enter starts the agent again after it has ended
+#   record-exit.sh dispatch COMMAND...
 role=$1
 shift
 if [ "$role" = agent ]; then
