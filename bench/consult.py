@@ -10,8 +10,8 @@ from pathlib import Path
 
 from bench.changes import FILES, FILES_PER_FOLDER, Row, median
 from bench.house import write_packages
-from helpers.agents.consultants import CONSULTANTS
 from helpers.base.paths import Paths
+from helpers.consult.settings import CONSULTANTS
 from helpers.consult.snapshot import take_snapshot
 from helpers.consult.stage import new_stage
 from tests.fakes.consultants import Office

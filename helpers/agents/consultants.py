@@ -7,15 +7,17 @@ from pathlib import Path
 
 import tomli_w
 
+from helpers.agents.claude import Claude
+from helpers.agents.codex import Codex
 from helpers.agents.consultant import Consultant, Launch, Manner, Outcome, Record
-from helpers.agents.registry import CLIS
+from helpers.agents.kimi import Kimi
 from helpers.base.errors import UserError
 
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 
 
 class ClaudeConsultant(Consultant):
-    cli = CLIS["claude"]
+    cli = Claude()
     vendor = "Anthropic"
     efforts = EFFORTS
     lent_keys = ("claudeAiOauth",)  # the rest of the file holds the sign-ins of MCP servers
@@ -52,7 +54,7 @@ class ClaudeConsultant(Consultant):
 
 
 class CodexConsultant(Consultant):
-    cli = CLIS["codex"]
+    cli = Codex()
     vendor = "OpenAI"
     efforts = EFFORTS
     token_fields = (
@@ -110,7 +112,7 @@ class CodexConsultant(Consultant):
 
 
 class KimiConsultant(Consultant):
-    cli = CLIS["kimi"]
+    cli = Kimi()
     vendor = "Moonshot AI"
     efforts = ("low", "high", "max")
     token_fields = (("access_token",), ("refresh_token",), ("expires_at",), ("expires_in",))
@@ -154,8 +156,3 @@ class KimiConsultant(Consultant):
             if record.get("role") == "assistant":
                 answer = "" if record.get("tool_calls") else str(record.get("content") or "")
         return Outcome(answer)
-
-
-CONSULTANTS: dict[str, Consultant] = {
-    one.cli.name: one for one in (ClaudeConsultant(), KimiConsultant(), CodexConsultant())
-}

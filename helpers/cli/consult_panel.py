@@ -2,11 +2,11 @@
 
 import msgspec
 
-from helpers.agents.consultants import CONSULTANTS
 from helpers.base.files import locked
 from helpers.base.paths import Paths
 from helpers.cli.operation import run_operation
 from helpers.consult import mall_cop, settings
+from helpers.consult.settings import CONSULTANTS
 
 
 class Change(msgspec.Struct, forbid_unknown_fields=True):

@@ -8,10 +8,10 @@ from contextlib import ExitStack, suppress
 import msgspec
 
 from helpers.agents.consultant import Manner
-from helpers.agents.consultants import CONSULTANTS
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths, own_module
 from helpers.consult import kit, settings
+from helpers.consult.settings import CONSULTANTS
 from helpers.consult.snapshot import take_snapshot
 from helpers.consult.stage import new_stage
 from helpers.consult.walls import find_walls

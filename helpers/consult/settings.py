@@ -8,13 +8,15 @@ import msgspec
 from msgspec import Meta, Struct
 
 from helpers.agents.consultant import Consultant
-from helpers.agents.consultants import CONSULTANTS
 from helpers.agents.install import find_program
+from helpers.agents.registry import consultants
 from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
 from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
 from helpers.base.stored import read_record
+
+CONSULTANTS = consultants()
 
 
 class Choice(Struct, frozen=True, forbid_unknown_fields=True):

@@ -21,13 +21,13 @@ import msgspec
 from msgspec import Struct
 
 from helpers.agents.consultant import Manner, Record
-from helpers.agents.consultants import CONSULTANTS
 from helpers.base.errors import UserError
 from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
 from helpers.consult import kit, settings, stage
 from helpers.consult.cell import Cell
 from helpers.consult.loan import Loan
+from helpers.consult.settings import CONSULTANTS
 from helpers.consult.walls import FIRST_USER, Walls
 from helpers.secrets.redactor import Redactor
 

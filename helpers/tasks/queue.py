@@ -6,8 +6,8 @@ import subprocess
 import time
 from typing import NamedTuple
 
-from helpers.agents.drivers import DRIVERS
 from helpers.agents.install import find_program
+from helpers.agents.registry import drivers
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths, own_module
 from helpers.secrets.redactor import Redactor
@@ -28,10 +28,12 @@ class Overview(NamedTuple):
 
 def start(paths: Paths, agent: str, prompt: str) -> str:
     """Returns the new task's id."""
-    if agent not in DRIVERS:
-        raise UserError(f"There is no agent called {agent[:40]!r}. Use {' or '.join(DRIVERS)}.")
-    if not find_program(paths, DRIVERS[agent].adapter):
-        raise UserError(f"{DRIVERS[agent].adapter.label} is not installed. Install it in Settings.")
+    if agent not in drivers():
+        raise UserError(f"There is no agent called {agent[:40]!r}. Use {' or '.join(drivers())}.")
+    if not find_program(paths, drivers()[agent].adapter):
+        raise UserError(
+            f"{drivers()[agent].adapter.label} is not installed. Install it in Settings."
+        )
     masked, now, task_id = _masked(paths, prompt), time.time(), os.urandom(6).hex()
     with open_store(paths, write=True) as store:
         if store.count() >= MAX_TASKS:
@@ -109,7 +111,7 @@ def resting(store: Store, task_id: str) -> Task:
 
 def conversation_of(task: Task) -> str:
     """The file in which the agent keeps it."""
-    driver = DRIVERS[task.agent]
+    driver = drivers()[task.agent]
     if file := task.session and driver.conversation_file(task.session):
         return str(file)
     label = driver.adapter.label

@@ -4,10 +4,10 @@ import os
 import time
 from contextlib import suppress
 
-from helpers.agents.drivers import DRIVERS
 from helpers.agents.events import TurnBegan, TurnEnded
 from helpers.agents.headless import Ask, Finished, Ready, Setup, Step, Usage
 from helpers.agents.install import find_program
+from helpers.agents.registry import drivers
 from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
@@ -42,7 +42,7 @@ class Run:
         choice = self._settings.agents.get(task.agent, Choice())
         hint = DASHBOARD_HINT if options_or_defaults(paths).dashboard_check else ""
         setup = Setup(task.session, INSTRUCTIONS + hint, choice.model, choice.effort)
-        self._driver = DRIVERS[task.agent](setup, lambda message: self._process.write(message))
+        self._driver = drivers()[task.agent](setup, lambda message: self._process.write(message))
 
     def converse(self, prompt: str) -> str:
         """Returns the agent's last message."""

@@ -5,8 +5,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from helpers.agents.drivers import DRIVERS
 from helpers.agents.headless import Usage
+from helpers.agents.registry import drivers
 from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
 
@@ -42,7 +42,7 @@ def _last_in(conversation: Path, agent: str) -> list[Usage]:
         lines = file.read(TAIL_BYTES).splitlines()
     for line in reversed(lines):
         with suppress(ValueError):  # the first and the last may be partial
-            if found := DRIVERS[agent].usage_in(json.loads(line)):
+            if found := drivers()[agent].usage_in(json.loads(line)):
                 return found
     return []
 

@@ -158,10 +158,8 @@ def _enter(tmux: Tmux, target: str, text: str | None, *then: list[str], only_if:
         steps.append(["paste-buffer", "-p", "-b", buffer, "-t", target])
     script = " ; ".join(shlex.join(step) for step in [*steps, *then, ["display", "-p", "done"]])
     alive = "#{?pane_dead,0,1}"  # a paste into a dead pane crashes tmux 3.3
-    commands = [["if", "-F", "-t", target, f"#{{&&:{alive},{only_if}}}", script]]
-    if clean:
-        commands = [["load-buffer", "-b", buffer, "-"], *commands, ["delete-buffer", "-b", buffer]]
-    return b"done" in tmux.stream(*commands, stdin=clean.encode(errors="replace"))
+    command = ["if", "-F", "-t", target, f"#{{&&:{alive},{only_if}}}", script]
+    return "done" in (tmux.run_with_buffer(buffer, clean, command) if clean else tmux.run(command))
 
 
 def _receipts(tmux: Tmux) -> list[str]:

@@ -6,18 +6,18 @@ EVERYTHING = 1_000_000  # rows; more than any history holds
 
 
 def styled_history(tmux: Tmux, target: str, rows: int) -> bytes:
-    """A line of facts, then the screen and `rows` before it: coloured, wrapped lines joined.
+    """Return a line of facts, then the screen and `rows` before it, coloured and unwrapped.
 
     The facts are the history's size in rows, the width, and 1 for a full-screen program.
     """
-    return tmux.stream(
+    return tmux.capture(
         ["display", "-p", "-t", target, "#{history_size} #{pane_width} #{alternate_on}"],
         ["capture-pane", "-p", "-e", "-J", "-t", target, "-S", str(-rows)],
-    )
+    ).encode()
 
 
 def plain_lines(tmux: Tmux, pane: Pane, count: int) -> list[str]:
-    """The last `count` lines, without colours or the blank rest of the screen."""
+    """Return the last `count` lines, without colours or the blank rest of the screen."""
     for rows in (min(count, EVERYTHING), EVERYTHING):  # wrapped lines take more rows than one
         captured = tmux.run(["capture-pane", "-p", "-J", "-t", pane.id, "-S", str(-rows)])
         lines = "\n".join(line.rstrip() for line in captured).rstrip().splitlines()
@@ -27,4 +27,4 @@ def plain_lines(tmux: Tmux, pane: Pane, count: int) -> list[str]:
 
 
 def styled_screen(tmux: Tmux, pane: Pane) -> str:
-    return tmux.stream(["capture-pane", "-p", "-e", "-t", pane.id]).decode(errors="replace")
+    return tmux.capture(["capture-pane", "-p", "-e", "-t", pane.id])

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 from typing import TypeVar
@@ -19,6 +18,8 @@ SESSION = "agent-terminal"
 BROWSER_PREFIX = "viewer-"
 OLDEST_VERSION = "3.3"  # before it, tmux writes into the output of a finished command
 MAX_SOCKET_PATH = 100  # sockaddr_un holds 108 bytes
+CONFIG_FILE = Path(__file__).with_name("tmux.conf")
+OWN_PROGRAMS = Path(sys.executable).parent
 NOT_RUNNING = "Agent Terminal is not running. Start it with `agent-terminal serve`."
 
 
@@ -82,34 +83,42 @@ class Tmux:
         self.paths = paths
         self.socket = _socket_path(paths)
         self.command = [program, "-u", "-S", str(self.socket)]
-        self._server = libtmux.Server(socket_path=self.socket)
+        self._server = libtmux.Server(socket_path=self.socket, config_file=str(CONFIG_FILE))
 
     def start(self, history_limit: int) -> None:
-        """Starts the tmux server, whose environment every pane inherits."""
+        """Start the tmux server, whose environment every pane inherits."""
         if has_lt_version(OLDEST_VERSION):
             raise UserError(
                 f"{self.command[0]} is too old. Install tmux {OLDEST_VERSION} or newer."
             )
-        environment = self.paths.child_environment()
-        environment["PATH"] += f"{os.pathsep}{Path(sys.executable).parent}"
-        environment.setdefault("LANG", "C.UTF-8")
-        environment.pop("TMUX", None)
-        config = Path(__file__).with_name("tmux.conf")
+        variables = {**self.paths.environment(), "LANG": os.environ.get("LANG", "C.UTF-8")}
         self.socket.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         limit = history_limit * 10 // 9 + 1  # at its limit tmux drops a tenth at once
-        start = ["-f", str(config), "start-server", ";", "set", "-g", "history-limit", str(limit)]
-        self._call(start, env=environment, cwd="/")
+        self.run(
+            ["start-server"],
+            ["set", "-g", "history-limit", str(limit)],
+            *(["set-environment", "-g", name, value] for name, value in variables.items()),
+            ["set-environment", "-g", "PATH", f"{os.environ['PATH']}{os.pathsep}{OWN_PROGRAMS}"],
+        )
 
     def run(self, *commands: list[str]) -> list[str]:
-        """Runs the commands with nothing in between, and returns their lines of output."""
+        """Run the commands with nothing in between, and return their lines of output."""
         result = self._server.cmd("-u", *chain(*commands))
         if result.returncode:
             raise _failure(" ".join(result.stderr))
         return result.stdout
 
-    def stream(self, *commands: list[str], stdin: bytes = b"") -> bytes:
-        """Like `run`, for bytes in and out."""
-        return self._call(chain(*commands), stdin=stdin)
+    def capture(self, *commands: list[str]) -> str:
+        """Return the commands' output, with the blank last lines that `run` drops."""
+        return "\n".join(self.run(*commands, ["display", "-p", "end"])).removesuffix("end")
+
+    def run_with_buffer(self, name: str, text: str, *commands: list[str]) -> list[str]:
+        """Run the commands while a paste buffer holds `text`, which may be of any length."""
+        with open(os.memfd_create(name), "wb") as file:  # it may be a password: not on disk
+            file.write(text.encode(errors="replace"))
+            file.flush()
+            load = ["load-buffer", "-b", name, f"/proc/{os.getpid()}/fd/{file.fileno()}"]
+            return self.run(load, *commands, ["delete-buffer", "-b", name])
 
     def layout(self) -> Layout:
         lines = self.run(
@@ -119,7 +128,7 @@ class Tmux:
         return Layout(_parse(lines, Pane), _parse(lines, Client))
 
     def attach_command(self, window: str, *, browser: bool) -> tuple[list[str], str]:
-        """A new session on the same windows, so that each viewer picks its view; and its name."""
+        """Return the command that attaches a viewer through a session of its own, and its name."""
         viewer = (BROWSER_PREFIX if browser else "terminal-") + os.urandom(4).hex()
         target = f"={viewer}:"
         own_controls = [["set", "-t", target, option, "on"] for option in ("status", "mouse")]
@@ -134,22 +143,9 @@ class Tmux:
         )
         return [*self.command, "-N", *steps], viewer
 
-    def _call(
-        self,
-        arguments: list[str],
-        stdin: bytes = b"",
-        env: dict[str, str] | None = None,
-        cwd: str | None = None,
-    ) -> bytes:
-        command = [*self.command, *arguments]
-        result = subprocess.run(command, input=stdin, capture_output=True, env=env, cwd=cwd)
-        if result.returncode:
-            raise _failure(result.stderr.decode(errors="replace").strip())
-        return result.stdout
-
 
 def chain(*commands: list[str]) -> list[str]:
-    """tmux ends a command at any argument that ends in a semicolon, unless it is escaped."""
+    """Join commands into one list of arguments, escaping each semicolon that would end one."""
     words: list[str] = []
     for command in commands:
         words += [word[:-1] + r"\;" if word.endswith(";") else word for word in command]
@@ -158,7 +154,7 @@ def chain(*commands: list[str]) -> list[str]:
 
 
 def literal(text: str) -> str:
-    """For arguments in which tmux expands formats."""
+    """Escape an argument in which tmux expands formats."""
     return text.replace("#", "##")
 
 

@@ -12,8 +12,8 @@ import psutil
 import pytest
 import tomli_w
 
-from helpers.agents.consultants import CONSULTANTS
 from helpers.consult import settings
+from helpers.consult.settings import CONSULTANTS
 from helpers.consult.stage import stages_of
 from helpers.monitor.findings import Finding, Observation, save
 from tests.fakes.agent_home import agent_environment

@@ -87,7 +87,7 @@ class PaneFollower:
                 raise FarBehindError
             last_row = "-" if ended else str(pane.cursor_y)
             capture = ["capture-pane", "-p", "-J", "-t", pane.id, "-S", str(-rows), "-E", last_row]
-            text = self._tmux.stream(capture).decode(errors="replace")
+            text = self._tmux.capture(capture)
             finished = text.rstrip().split("\n") if ended else text.split("\n")[:-2]
             lines = [line.rstrip() for line in finished]
             if ended and pane.dispatch:

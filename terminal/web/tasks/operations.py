@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from helpers.agents.drivers import DRIVERS
+from helpers.agents.registry import drivers
 from helpers.base.errors import UserError
 from helpers.ha.supervisor import has_supervisor
 from helpers.tasks import integration, phone, queue, views
@@ -135,7 +135,7 @@ def settings(notifier: Notifier, body: Nothing) -> object:
         "settings": load_settings(notifier.paths),
         "phones": phones,
         "problem": problem,
-        "efforts": {name: driver.efforts for name, driver in DRIVERS.items()},
+        "efforts": {name: driver.efforts for name, driver in drivers().items()},
         "integration": integration.state(notifier.paths),
         "token": "" if has_supervisor() else integration_token(notifier.paths),
     }
@@ -144,7 +144,7 @@ def settings(notifier: Notifier, body: Nothing) -> object:
 @operation("save-settings", Settings)
 def save(notifier: Notifier, body: Settings) -> None:
     for name, choice in body.agents.items():
-        if name not in DRIVERS or choice.effort not in ("", *DRIVERS[name].efforts):
+        if name not in drivers() or choice.effort not in ("", *drivers()[name].efforts):
             raise UserError(f"{name[:40]} has no reasoning effort called {choice.effort!r}.")
     save_settings(notifier.paths, body)
     spread_news(notifier.paths)

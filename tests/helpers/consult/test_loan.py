@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from helpers.agents.consultants import CONSULTANTS
 from helpers.consult.loan import Loan
+from helpers.consult.settings import CONSULTANTS
 
 NAME = ".credentials.json"
 
