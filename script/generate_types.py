@@ -2,13 +2,16 @@
 
 import inspect
 import json
+import re
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 from msgspec import inspect as types
 
+from helpers.tasks.records import Status
 from terminal import protocol
+from terminal.operations.table import FOR_PAGE
 
 ROOT = Path(__file__).parents[1]
 SCALARS = {
@@ -63,7 +66,7 @@ class Module:
         self._classes[name] = struct.cls
         lines = [f'  {struct.tag_field}: "{struct.tag}";'] if struct.tag else []
         for field in struct.fields:
-            is_unset = "UnsetType" in str(struct.cls.__annotations__.get(field.name))
+            is_unset = "UnsetType" in str(get_type_hints(struct.cls)[field.name])
             mark = "?" if is_unset or (with_defaults and not field.required) else ""
             lines.append(f"  {field.encode_name}{mark}: {self._render(field.type, with_defaults)};")
         self.parts.append(
@@ -94,8 +97,29 @@ def protocol_module() -> Module:
     return module
 
 
+def operations_module() -> Module:
+    """Return a function for each operation, such as `desk.undo` for "desk/undo"."""
+    module, groups = Module("terminal/operations/table.py"), dict[str, list[str]]()
+    module.parts.append('import { call } from "./call";')
+    module.alias("TaskState", Status)
+    for name, operation in FOR_PAGE.items():
+        group, member = re.sub(r"-(.)", lambda match: match[1].upper(), name).split("/")
+        hints = get_type_hints(function := operation.load())
+        parameter = argument = ""
+        if "request" in hints:
+            parameter = f"request: {module.type_of(hints['request'], with_defaults=True)}"
+            argument = ", request"
+        reply = module.type_of(hints["return"])
+        body = f'({parameter}) => call<{reply}>("{name}"{argument})'
+        groups.setdefault(group, []).append(f"  {comment(function)}\n  {member}: {body},")
+    for group, members in groups.items():
+        module.parts.append("\n".join([f"export const {group} = {{", *members, "};"]))
+    return module
+
+
 def main() -> None:
-    for name, module in {"link/protocol.ts": protocol_module()}.items():
+    modules = {"link/protocol.ts": protocol_module(), "panels/operations.ts": operations_module()}
+    for name, module in modules.items():
         file, text = ROOT / "terminal/static" / name, "\n\n".join(module.parts) + "\n"
         if "--check" not in sys.argv:
             file.write_text(text)

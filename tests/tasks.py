@@ -6,7 +6,7 @@ from contextlib import suppress
 import psutil
 
 from helpers.base.paths import Paths
-from helpers.tasks.settings import Settings, save_settings
+from helpers.tasks.settings import TaskSettings, save_settings
 from tests.waiting import until
 
 
@@ -15,7 +15,7 @@ class Tasks:
         self.app, self.paths = app, Paths(app.config, app.data)
 
     def set(self, **settings):
-        save_settings(self.paths, Settings(**settings))
+        save_settings(self.paths, TaskSettings(**settings))
 
     def call(self, operation, **body):
         status, _, answer = self.app.request(f"/api/tasks/{operation}", "POST", json.dumps(body))

@@ -1,4 +1,4 @@
-"""A browser sign-in ends at `localhost`, which on a phone is not us. This passes it on."""
+"""Passes on the `localhost` address where a browser sign-in ends, which a phone cannot reach."""
 
 import http.client
 import os
@@ -17,7 +17,7 @@ TIMEOUT_S = 60
 
 
 def forward_callback(adapter: Cli, pasted: str) -> None:
-    """The address holds a sign-in code, so only the agent itself may get it."""
+    """Fetch the address from the agent, and from nobody else: it holds a sign-in code."""
     if not (callback := CALLBACK.fullmatch("".join(pasted.split()))):
         raise UserError("Paste the whole address, which starts like localhost:1455/auth/callback?")
     port = int(callback["port"])
@@ -44,7 +44,7 @@ def _get(port: int, target: str) -> tuple[int, str, str]:
 
 
 def _programs_on(port: int) -> set[str]:
-    """The names of the programs that hold a socket listening on this IPv4 port."""
+    """Return the names of the programs that hold a socket listening on this IPv4 port."""
     rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()[1:]]
     sockets = {
         f"socket:[{row[9]}]"

@@ -58,7 +58,7 @@ def sign_out(paths: Paths, adapter: Cli) -> None:
 
 
 def import_credentials(paths: Paths, adapter: Cli, text: str, *, allow_key: bool) -> None:
-    """The agent judges the file in a scratch home first, so a bad one replaces nothing."""
+    """Install a credentials file, once the agent has accepted it in a scratch home."""
     name, content = adapter.credentials_file, text.removeprefix("\ufeff").encode()
     if not name:
         raise UserError(f"{adapter.label} cannot take over a sign-in from a file.")
@@ -88,7 +88,7 @@ class Attempt:
         if method not in adapter.sign_ins:
             raise UserError(f"{adapter.label} signs in by: {', '.join(adapter.sign_ins)}.")
         self._paths, self._adapter = paths, adapter
-        self.way = adapter.sign_ins[method]
+        self.method, self.way = method, adapter.sign_ins[method]
         self.address = self.code = self._output = ""
         self._ready, self._ended = threading.Event(), threading.Event()
         adapter.home().mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -107,8 +107,8 @@ class Attempt:
             raise UserError(f"{adapter.label} gave no address within {COMMAND_S} s.")
         self.wait(0)
 
-    def hand_back(self, pasted: str) -> None:
-        """Takes what the browser ended on: a code, or an address that did not load."""
+    def submit(self, pasted: str) -> None:
+        """Pass on what the browser ended on: a code, or an address that did not load."""
         if self.way.needs == "callback":
             forward_callback(self._adapter, pasted)
             return
@@ -119,7 +119,7 @@ class Attempt:
             self._process.stdin.write(f"{code}\n".encode())
 
     def wait(self, seconds: float | None = None) -> bool:
-        """Whether it has succeeded by then. Raises if it has failed."""
+        """Return whether it has succeeded by then. Raise if it has failed."""
         if not self._ended.wait(seconds):
             return False
         if self._process.returncode == 124:
@@ -129,12 +129,12 @@ class Attempt:
             raise UserError(f"The sign-in failed: {said[:300]} {self.way.first}".strip())
         return True
 
-    def abandon(self) -> None:
+    def terminate(self) -> None:
         self._process.terminate()
 
     def cancel(self) -> None:
-        """Returns once its port is free for the next attempt."""
-        self.abandon()
+        """End it, and wait until its port is free for the next attempt."""
+        self.terminate()
         self._ended.wait(COMMAND_S)
 
     def _read(self) -> None:

@@ -1,5 +1,6 @@
-"""Reads and writes our own JSON files, as their typed records."""
+"""Reads and writes our own state files: typed JSON records, and secrets."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -7,9 +8,11 @@ from typing import TypeVar
 import msgspec
 
 from helpers.base.errors import UserError
-from helpers.base.files import write_atomic
+from helpers.base.files import locked, write_atomic
 
+SECRET_BYTES = 24
 T = TypeVar("T")
+Record = TypeVar("Record", bound=msgspec.Struct)
 
 
 def read_record(file: Path, kind: type[T]) -> T | None:
@@ -32,3 +35,18 @@ def read_replaceable(file: Path, kind: type[T]) -> T | None:
 def write_record(file: Path, record: object, *, durable: bool = True) -> None:
     """Replace the file with the record, in one step."""
     write_atomic(file, msgspec.json.encode(record) + b"\n", durable=durable)
+
+
+def updated(record: Record, change: msgspec.Struct) -> Record:
+    """Return a copy of the record, with those of its fields that `change` sets."""
+    values = {name: getattr(change, name, msgspec.UNSET) for name in record.__struct_fields__}
+    given = {name: value for name, value in values.items() if value is not msgspec.UNSET}
+    return msgspec.structs.replace(record, **given)
+
+
+def stored_secret(file: Path) -> str:
+    """Return the random secret in this file, which is made if it is missing or too short."""
+    with locked(file.with_name("secrets.lock")):
+        if not file.exists() or len(file.read_bytes().strip()) < SECRET_BYTES:
+            write_atomic(file, os.urandom(SECRET_BYTES).hex().encode())
+        return file.read_text().strip()

@@ -1,19 +1,23 @@
 """Mall Cop: a short review of the monitor's findings, kept in `consult/review.json`."""
 
+import fcntl
 import time
+from pathlib import Path
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from helpers.base.errors import UserError
-from helpers.base.files import locked, write_atomic
+from helpers.base.files import locked
 from helpers.base.paths import Paths
-from helpers.base.stored import read_replaceable
+from helpers.base.stored import read_replaceable, write_record
 from helpers.base.text import single_line
 from helpers.consult import evidence, settings
+from helpers.consult.ask import replies
 from helpers.consult.evidence import MAX_POINTS, Sections, Seen
 from helpers.monitor.findings import Observation, latest
+from helpers.monitor.observe import observe
 
 DAY_S = 86_400
 FRESH_S = 60
@@ -42,15 +46,17 @@ class Review(Struct):
     note: str = ""  # why they did
 
 
-class Memory(Struct):
+class ReviewRecord(Struct):
     review: Review | None = None
     seen: Seen | None = None
     tried: float = 0  # when a review was last begun
     format: Literal[1] = 1
 
 
-def remembered(paths: Paths) -> Memory:
-    return read_replaceable(settings.folder_of(paths) / "review.json", Memory) or Memory()
+def remembered(paths: Paths) -> ReviewRecord:
+    return (
+        read_replaceable(settings.folder_of(paths) / "review.json", ReviewRecord) or ReviewRecord()
+    )
 
 
 def is_due(paths: Paths) -> bool:
@@ -59,13 +65,23 @@ def is_due(paths: Paths) -> bool:
     return is_old and settings.load(paths).daily_review
 
 
-def review(paths: Paths, *, only_if_due: bool = False) -> None:
-    from helpers.monitor.observe import observe
+def is_running(paths: Paths) -> bool:
+    try:
+        with _lock_file(paths).open("rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
-    with locked(settings.folder_of(paths) / "review.lock"):
-        if only_if_due and not is_due(paths):
-            return
+
+def review(paths: Paths, *, only_if_due: bool = False) -> None:
+    """Write a review. If one is under way, wait for that one instead."""
+    asked = time.time()
+    with locked(_lock_file(paths)):
         memory = remembered(paths)
+        was_written_meanwhile = memory.review and asked < memory.review.time <= time.time()
+        if was_written_meanwhile or (only_if_due and not is_due(paths)):
+            return
         memory.tried = time.time()
         _save(paths, memory)  # first, so that a crash does not lead to a second try in one day
         observation = latest(paths)
@@ -81,7 +97,7 @@ def review(paths: Paths, *, only_if_due: bool = False) -> None:
 
 
 def parse_sections(answer: str) -> Sections:
-    """Models put prose or a code fence around the JSON, however they are asked."""
+    """Read the JSON in an answer. Models put prose or a code fence around it."""
     found = msgspec.json.decode(answer[answer.find("{") : answer.rfind("}") + 1], type=Sections)
     summary, *lists = msgspec.structs.astuple(found)
     if not summary.strip():
@@ -90,9 +106,7 @@ def parse_sections(answer: str) -> Sections:
     return Sections(single_line(summary, MAX_SUMMARY), *points)
 
 
-def _by_consultant(paths: Paths, observation: Observation, memory: Memory) -> Review:
-    from helpers.consult.ask import replies
-
+def _by_consultant(paths: Paths, observation: Observation, memory: ReviewRecord) -> Review:
     chosen = settings.load(paths)
     if not (names := [chosen.reviewer] if chosen.reviewer else chosen.enabled()):
         raise UserError("No consultant is enabled in Settings.")
@@ -110,5 +124,9 @@ def _by_consultant(paths: Paths, observation: Observation, memory: Memory) -> Re
     return Review(time.time(), sections, f"{reply.label} ({reply.model})", reply.walls)
 
 
-def _save(paths: Paths, memory: Memory) -> None:
-    write_atomic(settings.folder_of(paths) / "review.json", msgspec.json.encode(memory))
+def _save(paths: Paths, memory: ReviewRecord) -> None:
+    write_record(settings.folder_of(paths) / "review.json", memory)
+
+
+def _lock_file(paths: Paths) -> Path:
+    return settings.folder_of(paths) / "review.lock"

@@ -26,15 +26,18 @@ class Core:
 
     @classmethod
     def from_environment(cls) -> Self:
-        """HA_URL with HA_TOKEN, or else the Supervisor's proxy."""
+        """Use HA_URL with HA_TOKEN, or else the Supervisor's proxy."""
         if url := os.environ.get("HA_URL"):
             return cls(url.rstrip("/").removesuffix("/api"), os.environ.get("HA_TOKEN", ""))
         if has_supervisor():
-            token = os.environ["SUPERVISOR_TOKEN"]
-            return cls(f"{supervisor_url()}/core", token, "SUPERVISOR_TOKEN")
+            return cls.through_supervisor()
         raise UnreachableError(
             "Home Assistant is not connected: set HA_URL, and HA_TOKEN to a long-lived token."
         )
+
+    @classmethod
+    def through_supervisor(cls) -> Self:
+        return cls(f"{supervisor_url()}/core", os.environ["SUPERVISOR_TOKEN"], "SUPERVISOR_TOKEN")
 
     def __enter__(self) -> Self:
         return self
@@ -48,7 +51,7 @@ class Core:
             self._socket = None
 
     def get(self, path: str) -> Any:
-        """`path` starts with /api/."""
+        """Return the answer to a GET. `path` starts with /api/."""
         return self.endpoint.request("GET", path)
 
     def post(self, path: str, body: Any = None, *, slow: bool = False) -> Any:
@@ -57,13 +60,17 @@ class Core:
     def delete(self, path: str) -> Any:
         return self.endpoint.request("DELETE", path)
 
-    def ws(self, command: str, /, **fields: Any) -> Any:
-        """The result of one websocket command."""
+    def socket(self) -> "CoreSocket":
+        """Return the websocket, which is opened at first use."""
         from helpers.ha.core_socket import CoreSocket  # spares REST-only commands its import
 
         self._socket = self._socket or CoreSocket(self.endpoint)
+        return self._socket
+
+    def ws(self, command: str, /, **fields: Any) -> Any:
+        """Return the result of one websocket command."""
         try:
-            return self._socket.command({**fields, "type": command})
+            return self.socket().command({**fields, "type": command})
         except UnreachableError:
             self.close()
             raise
@@ -75,7 +82,7 @@ class Core:
         return config
 
     def require_running(self) -> None:
-        """While it starts, entities are missing and automations do not listen."""
+        """Raise while Core starts: then entities are missing and automations do not listen."""
         if self.config()["state"] != "RUNNING":
             raise UnreachableError("Home Assistant is still starting.")
 
@@ -91,11 +98,11 @@ class Core:
         return {f"{entry['domain']}.{name}" for entry in domains for name in entry["services"]}
 
     def check_config(self) -> Json:
-        """`result`, `errors` and `warnings`. It passes a broken automation; see `validate`."""
+        """Return `result`, `errors` and `warnings`. A broken automation passes; see `validate`."""
         verdict: Json = self.post("/api/config/core/check_config", slow=True)
         return verdict
 
     def validate(self, **sections: Any) -> dict[str, str]:
-        """The error in each invalid one of `triggers`, `conditions` and `actions`."""
+        """Return the error in each invalid one of `triggers`, `conditions` and `actions`."""
         verdicts = self.ws("validate_config", **sections)
         return {name: verdict["error"] for name, verdict in verdicts.items() if verdict["error"]}

@@ -1,8 +1,9 @@
-"""One signed-in websocket to Core, used one command at a time."""
+"""One signed-in websocket to Core: commands, one at a time, and events."""
 
 import json
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import websocket
@@ -11,11 +12,14 @@ from helpers.base.errors import UnreachableError
 from helpers.ha.endpoint import Endpoint, encode
 from helpers.ha.errors import RefusedError
 
+MAX_UNREAD_EVENTS = 1_000
+
 
 class CoreSocket:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self._last_id = 0
+        self._events = deque[Any](maxlen=MAX_UNREAD_EVENTS)
         self._socket = websocket.WebSocket(skip_utf8_validation=True)  # decoding checks it anyway
         # Our own connection, since the library's would go through any proxy in the environment.
         self._connection = endpoint.connection()
@@ -39,6 +43,17 @@ class CoreSocket:
             )
         return answer.get("result")
 
+    def next_event(self, seconds: float) -> Any:
+        """Return the next subscribed event, or None if Core says nothing for that long."""
+        with self._explaining(), suppress(websocket.WebSocketTimeoutException):
+            self._socket.settimeout(max(seconds, 0.001))
+            try:
+                while not self._events:
+                    self._receive()
+            finally:
+                self._socket.settimeout(self._connection.timeout)
+        return self._events.popleft() if self._events else None
+
     def close(self) -> None:
         self._socket.close(timeout=0)
         self._connection.close()
@@ -56,7 +71,10 @@ class CoreSocket:
                 raise self._endpoint.bad_token()
 
     def _receive(self) -> Any:
-        return json.loads(self._socket.recv())
+        message = json.loads(self._socket.recv())
+        if message["type"] == "event":
+            self._events.append(message["event"])
+        return message
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -37,7 +37,7 @@ class Endpoint:
         self.url += self._parts.path
 
     def request(self, method: str, path: str, body: Any = None, *, slow: bool = False) -> Any:
-        """The answer's JSON, or its text when it is not JSON."""
+        """Return the answer's JSON, or its text when it is not JSON."""
         answer = self.exchange(method, path, body, slow=slow)
         if answer.status >= 300:
             said = answer.body.get("message", "") if isinstance(answer.body, dict) else answer.body
@@ -45,7 +45,9 @@ class Endpoint:
             raise RefusedError(message, answer.status, str(said))
         return answer.body
 
-    def exchange(self, method: str, path: str, body: Any = None, *, slow: bool = False) -> "Answer":
+    def exchange(
+        self, method: str, path: str, body: Any = None, *, slow: bool = False
+    ) -> "HttpReply":
         headers = {
             "Authorization": f"Bearer {self.token}",
             "Content-Type": "application/json",
@@ -64,8 +66,8 @@ class Endpoint:
                 raise http.client.IncompleteRead(b"")
             self.check_status(response.status)
             if content and response.headers.get_content_type() == "application/json":
-                return Answer(response.status, json.loads(content))
-            return Answer(response.status, content.decode(errors="replace"))
+                return HttpReply(response.status, json.loads(content))
+            return HttpReply(response.status, content.decode(errors="replace"))
 
     def connection(self, timeout: float | None = None) -> http.client.HTTPConnection:
         secure = self._parts.scheme == "https"
@@ -87,7 +89,7 @@ class Endpoint:
 
     @contextmanager
     def explaining(self, timeout: float | None = None) -> Iterator[None]:
-        """Turns whatever the network does into one clear line."""
+        """Turn whatever the network does into one clear line."""
         try:
             yield
         except TimeoutError as error:
@@ -100,7 +102,7 @@ class Endpoint:
             raise UnreachableError(f"Cannot reach {self.name} at {self.url}: {cause}.") from error
 
 
-class Answer(NamedTuple):
+class HttpReply(NamedTuple):
     status: int
     body: Any
 

@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from helpers.base.errors import UserError
 from helpers.base.files import locked, write_in_config
 from helpers.base.paths import Paths
@@ -18,7 +20,7 @@ BOM = "\ufeff"
 MAX_BYTES = 256 << 10
 
 
-class Instructions(NamedTuple):
+class Instructions(Struct):
     text: str  # the user's own, with plain newlines
     revision: str
     block: str  # ours, or nothing where it is not installed

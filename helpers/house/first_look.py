@@ -1,6 +1,5 @@
 """Maps the house when the server starts, in a process of its own."""
 
-import sys
 import time
 
 from helpers.base.errors import UserError
@@ -23,10 +22,3 @@ def map_when_ready(paths: Paths) -> None:
             except UserError:
                 time.sleep(pause)
         site_memory.refresh(core, paths)
-
-
-if __name__ == "__main__":
-    try:
-        map_when_ready(Paths.find())
-    except UserError as error:
-        sys.exit(f"The house was not mapped. {error}")

@@ -18,15 +18,17 @@ QUESTION = re.compile(r"[*_ ]{0,6}QUESTION[*_]{0,2}:[*_]{0,2}(.+)")
 MAX_SUMMARY, MAX_QUESTION, MAX_DETAILS = 400, 1_000, 32_000
 
 
-class Answer(NamedTuple):
+class FinalMessage(NamedTuple):
     summary: str
     question: str
     details: str  # all of it but the question
 
 
-def read_answer(text: str) -> Answer:
+def read_answer(text: str) -> FinalMessage:
     before, _, last = text.strip().rpartition("\n")
     asked = QUESTION.fullmatch(last)
     question, details = (asked[1].strip(), before.strip()) if asked else ("", text.strip())
     first = " ".join(re.split(r"\n\s*\n", details, maxsplit=1)[0].split()) or question
-    return Answer(cut(first, MAX_SUMMARY), cut(question, MAX_QUESTION), cut(details, MAX_DETAILS))
+    return FinalMessage(
+        cut(first, MAX_SUMMARY), cut(question, MAX_QUESTION), cut(details, MAX_DETAILS)
+    )

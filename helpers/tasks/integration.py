@@ -6,6 +6,7 @@ from typing import Literal
 
 from helpers.base.files import write_in_config
 from helpers.base.paths import Paths
+from helpers.base.stored import stored_secret
 from helpers.ha.supervisor import Supervisor
 
 FOLDER = "custom_components/agent_terminal"
@@ -28,16 +29,20 @@ def install(paths: Paths) -> None:
         write_in_config(paths.config, file, content)
 
 
-def announce(port: int, token: str) -> None:
-    """The Supervisor keeps this, and repeats it to Core at each of Core's starts."""
-    config = {"host": socket.gethostname(), "port": port, "token": token}
+def token(paths: Paths) -> str:
+    return stored_secret(paths.data / "integration-token")
+
+
+def announce(paths: Paths, port: int) -> None:
+    """Tell the Supervisor where we are. It repeats this to Core at each of Core's starts."""
+    config = {"host": socket.gethostname(), "port": port, "token": token(paths)}
     Supervisor.from_environment().post(
         "/discovery", {"service": "agent_terminal", "config": config}
     )
 
 
 def _files(paths: Paths) -> list[tuple[Path, bytes]]:
-    """The manifest last: without it, Core ignores a first install that was cut off."""
+    """Return the files, the manifest last: without it, Core ignores an unfinished install."""
     files = [file for file in SOURCE.rglob("*") if file.suffix in (".py", ".json", ".yaml")]
     files.sort(key=lambda file: file.name == "manifest.json")
     return [(paths.config / FOLDER / file.relative_to(SOURCE), file.read_bytes()) for file in files]

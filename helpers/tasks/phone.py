@@ -26,7 +26,7 @@ def phones() -> list[str]:
 
 
 def fits(text: str) -> bool:
-    """Whether a notification can show all of it, with no character hidden."""
+    """Return whether a notification can show all of it, with no character hidden."""
     return _shown(text) == text and text.replace("\n", "").replace("\t", "").isprintable()
 
 
@@ -65,12 +65,12 @@ def _shown(text: str) -> str:
 
 
 def _plain(text: str) -> str:
-    """Android reads a message as HTML. A look-alike keeps `<b` from hiding what follows it."""
+    """Replace `<` with a look-alike. Android reads HTML, so `<b` would hide what follows it."""
     return text.replace("<", "\uff1c")
 
 
 def _panel_link() -> str:
-    """This address works with the sidebar entry off too."""
+    """Return an address that works with the sidebar entry off too."""
     return f"/app/{slug}" if (slug := addon_slug()) else ""
 
 

@@ -1,4 +1,4 @@
-"""What is saved of a task. `terminal/static/chats/types.ts` is the twin of these."""
+"""What is saved of a task."""
 
 from pathlib import Path
 from typing import Literal

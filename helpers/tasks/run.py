@@ -17,7 +17,7 @@ from helpers.secrets.redactor import Redactor
 from helpers.tasks.answers import DASHBOARD_HINT, INSTRUCTIONS
 from helpers.tasks.process import AgentProcess
 from helpers.tasks.records import Activity, Exchange, Request, Task
-from helpers.tasks.settings import Choice, load_settings
+from helpers.tasks.settings import ModelChoice, load_settings
 from helpers.tasks.store import changing, open_store
 from helpers.tasks.usage import note_usage
 from helpers.uploads.attachments import LIST_VARIABLE, list_file
@@ -39,7 +39,7 @@ class Run:
         self._settings = load_settings(paths)
         self._deadline = time.monotonic() + START_S
         self._looked = 0.0
-        choice = self._settings.agents.get(task.agent, Choice())
+        choice = self._settings.agents.get(task.agent, ModelChoice())
         hint = DASHBOARD_HINT if options_or_defaults(paths).dashboard_check else ""
         setup = Setup(task.session, INSTRUCTIONS + hint, choice.model, choice.effort)
         self._driver = drivers()[task.agent](setup, lambda message: self._process.write(message))

@@ -78,7 +78,7 @@ class Store:
         return self._exchanges("task = ? ORDER BY number DESC LIMIT 1", task_id)[0]
 
     def active(self) -> list[Exchange]:
-        """In the order of the queue."""
+        """Return the queued and running exchanges, in the queue's order."""
         return self._exchanges("status IN ('queued', 'running') ORDER BY number")
 
     def unannounced(self, most: int) -> list[Exchange]:
@@ -101,7 +101,7 @@ class Store:
         return str(text)
 
     def save(self, exchange: Exchange) -> None:
-        """It is its task's latest: earlier ones never change."""
+        """Save a task's latest exchange. Earlier ones never change."""
         values = [exchange.status, msgspec.json.encode(exchange), exchange.number]
         self._run("UPDATE exchanges SET status = ?, body = ? WHERE number = ?", values)
         latest = [exchange.status, time.time(), exchange.task_id]
@@ -118,7 +118,7 @@ def _having(status: str | None) -> tuple[str, list[str]]:
 
 @contextmanager
 def open_store(paths: Paths, *, write: bool = False) -> Iterator[Store]:
-    """One transaction. What the block does is saved when it ends without an error."""
+    """Open one transaction. What the block does is saved when it ends without an error."""
     file = database_file(paths)
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
@@ -134,7 +134,7 @@ def open_store(paths: Paths, *, write: bool = False) -> Iterator[Store]:
             yield Store(database)
             database.execute("COMMIT")
             if database.total_changes:
-                spread_news(paths)
+                _signal_change(paths)
     except sqlite3.DatabaseError as error:
         raise UserError(f"The tasks in {file} cannot be used: {error}.") from error
 
@@ -146,6 +146,6 @@ def changing(paths: Paths, number: int) -> Iterator[Exchange]:
         store.save(exchange)
 
 
-def spread_news(paths: Paths) -> None:
+def _signal_change(paths: Paths) -> None:
     news_folder(paths).mkdir(mode=0o700, parents=True, exist_ok=True)
     (news_folder(paths) / "news").write_bytes(b".")

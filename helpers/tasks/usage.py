@@ -7,20 +7,19 @@ from pathlib import Path
 
 from helpers.agents.headless import Usage
 from helpers.agents.registry import drivers
-from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
+from helpers.base.stored import write_record
 
 DAY_MINUTES = 1_440
 TAIL_BYTES = 256 << 10
 
 
 def note_usage(paths: Paths, agent: str, usage: Usage) -> None:
-    content = json.dumps({"format": 1, "usage": usage}).encode()
-    write_atomic(_file(paths, agent, _window(usage)), content, durable=False)
+    write_record(_file(paths, agent, _window(usage)), {"format": 1, "usage": usage}, durable=False)
 
 
 def current_usage(paths: Paths, agent: str, conversation: Path | None) -> dict[str, Usage]:
-    """By window, `short` or `long`. One that has been reset since is left out."""
+    """Return the usage of the `short` and the `long` window, unless it has been reset since."""
     reports: list[tuple[float, Usage]] = []
     for file in (_file(paths, agent, window) for window in ("short", "long")):
         with suppress(OSError, ValueError):

@@ -3,17 +3,15 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct, to_builtins
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from helpers.base.paths import Paths
-from helpers.tasks.queue import overview
-from helpers.tasks.records import Exchange, Status, Task
+from helpers.tasks.queue import find_conversation, open_request, supervise
+from helpers.tasks.records import ACTIVE, Exchange, Status, Task
 from helpers.tasks.store import Order, open_store
 
-Json = dict[str, Any]
 
-
-class Listing(Struct, forbid_unknown_fields=True):
+class TaskQuery(Struct, forbid_unknown_fields=True):
     limit: Annotated[int, Meta(ge=1, le=500)] = 50
     offset: Annotated[int, Meta(ge=0, le=1 << 31)] = 0
     status: Status | None = None
@@ -21,40 +19,65 @@ class Listing(Struct, forbid_unknown_fields=True):
     summary: bool = False  # leaves out each task's details
 
 
-def get_task(paths: Paths, task_id: str) -> Json:
-    overview(paths)
+class TaskSummary(Struct, kw_only=True):
+    """A task with the result of its latest exchange."""
+
+    task_id: str
+    status: Status
+    summary: str
+    question: str
+    details: str | UnsetType
+    attachments: list[str]
+    agent: str
+    title: str
+    created_at: str
+    updated_at: str
+    awaits_approval: bool
+
+
+class TaskDetail(TaskSummary, kw_only=True):
+    exchanges: list[Exchange]
+    has_conversation: bool  # without one, it cannot be continued
+
+
+class TaskPage(Struct):
+    tasks: list[TaskSummary]
+    total: int
+    next_offset: int | None
+    active_task_id: str | None
+
+
+def get_task(paths: Paths, task_id: str) -> TaskDetail:
+    supervise(paths)
     with open_store(paths) as store:
         task, exchanges = store.task(task_id), store.exchanges(task_id)
-    return {**_entry(task, exchanges[-1]), "exchanges": to_builtins(exchanges)}
+    has_one = bool(task.session if task.status in ACTIVE else find_conversation(task))
+    return TaskDetail(**_fields(task, exchanges[-1]), exchanges=exchanges, has_conversation=has_one)
 
 
-def list_tasks(paths: Paths, listing: Listing) -> Json:
-    running = [one.task_id for one in overview(paths).active if one.status == "running"]
+def list_tasks(paths: Paths, query: TaskQuery) -> TaskPage:
+    running = (one.task_id for one in supervise(paths).active if one.status == "running")
     with open_store(paths) as store:
-        total = store.count(listing.status)
-        page = store.page(listing.status, listing.order, listing.limit, listing.offset)
-        tasks = [_entry(task, store.latest(task.task_id), listing.summary) for task in page]
-    following = listing.offset + len(tasks)
-    return {
-        "tasks": tasks,
-        "total": total,
-        "next_offset": following if following < total else None,
-        "active_task_id": running[0] if running else None,
-    }
+        total = store.count(query.status)
+        page = store.page(query.status, query.order, query.limit, query.offset)
+        tasks = [TaskSummary(**_fields(task, store.latest(task.task_id))) for task in page]
+    for task in tasks if query.summary else ():
+        task.details = UNSET
+    following = query.offset + len(tasks)
+    return TaskPage(tasks, total, following if following < total else None, next(running, None))
 
 
-def result_of(exchange: Exchange) -> Json:
+def result_of(exchange: Exchange) -> dict[str, Any]:
+    """Return the fields of the result event."""
     fields = ("task_id", "status", "summary", "question", "details", "attachments")
     return {field: getattr(exchange, field) for field in fields}
 
 
-def _entry(task: Task, latest: Exchange, brief: bool = False) -> Json:
-    entry = result_of(latest) | {
+def _fields(task: Task, latest: Exchange) -> dict[str, Any]:
+    return result_of(latest) | {
         "agent": task.agent,
         "title": task.title,
         "created_at": datetime.fromtimestamp(task.created, UTC).isoformat(),
         "updated_at": datetime.fromtimestamp(task.updated, UTC).isoformat(),
+        "awaits_approval": bool(open_request(latest)),
     }
-    if brief:
-        del entry["details"]
-    return entry

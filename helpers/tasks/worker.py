@@ -15,7 +15,7 @@ from helpers.changes.needs import matters_to_core
 from helpers.ha.core import is_configured
 from helpers.tasks.announce import announce_results
 from helpers.tasks.answers import read_answer
-from helpers.tasks.queue import overview
+from helpers.tasks.queue import supervise
 from helpers.tasks.records import Exchange, Status
 from helpers.tasks.run import CancelledError, Run, mask
 from helpers.tasks.store import changing, open_store
@@ -79,7 +79,7 @@ def _conclude(
 
 
 def _change_of(paths: Paths, exchange: Exchange) -> tuple[int | None, bool]:
-    """Its entry in Change Desk, closed if it was cut short, and whether Core would care."""
+    """Return its entry in Change Desk, closed if it was cut short, and whether Core would care."""
     with open_store(paths) as store:
         if not (session := store.task(exchange.task_id).session):
             return None, False
@@ -100,4 +100,4 @@ def _change_of(paths: Paths, exchange: Exchange) -> tuple[int | None, bool]:
 if __name__ == "__main__":
     work(Paths.find())
     os.close(int(sys.argv[1]))
-    overview(Paths.find())  # a task may have come while we still held the lock
+    supervise(Paths.find())  # a task may have come while we still held the lock

@@ -71,7 +71,7 @@ def _converse(paths: Paths, adapter: Cli, method: str) -> None:
             click.echo(f"Enter this code there: {attempt.code}\nWaiting…")
         while not attempt.code and not attempt.wait(0):
             try:
-                attempt.hand_back(click.prompt(PASTE_PROMPTS[attempt.way.needs]))
+                attempt.submit(click.prompt(PASTE_PROMPTS[attempt.way.needs]))
                 break
             except UserError as error:
                 click.echo(error, err=True)

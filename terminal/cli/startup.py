@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import socket
+from functools import partial
 
 import click
 from tornado.netutil import bind_sockets
@@ -11,16 +12,29 @@ from helpers.base.errors import UserError
 from helpers.base.options import Options, load_options
 from helpers.base.paths import Paths
 from helpers.house.agents_file import install_block
+from helpers.uploads.store import prune
 from terminal.cli.instance import only_server, tie_to_config
+from terminal.jobs import desk
+from terminal.jobs.live_agent import LiveAgentWatcher
+from terminal.jobs.task_queue import QueueSupervisor, offer_discovery
+from terminal.operations.runner import OperationRunner
+from terminal.publisher import Publisher
+from terminal.services.admins import Admins
+from terminal.services.change_signal import ChangeSignal
+from terminal.services.core_events import CoreEvents
+from terminal.services.pairing import Pairing
+from terminal.services.phone_notifier import PhoneNotifier
 from terminal.session.hub import Hub
 from terminal.session.launch import choose_agent
 from terminal.session.memory import tune_malloc
 from terminal.session.tmux import Tmux
-from terminal.web.access.pairing import Pairing
-from terminal.web.access.tokens import Access, TokenAccess
-from terminal.web.app import Extras, run
+from terminal.session.transcript.recorder import Recorder
+from terminal.web.app import BackgroundJob, serve
 from terminal.web.assets import Assets
 from terminal.web.base import Site
+from terminal.web.ingress import IngressAccess
+from terminal.web.ssh.server import AttachServer
+from terminal.web.tokens import Access, TokenAccess
 
 log = logging.getLogger(__name__)
 
@@ -38,19 +52,46 @@ def start(
     start_logging()
     tune_malloc()
     with only_server(paths):
-        assets, extras, sockets = Assets(), Extras(), _listen(host, port)
-        access = _admit_by_ingress(paths, extras) if ingress else TokenAccess(paths)
-        site = Site(paths, _open_session(paths, agent, command), access, assets)
-        if attach_helper:
-            _offer_attach(site, extras)
-        click.echo(f"{site.hub.state.agent.label} is working on {paths.config}. Open:")
-        if isinstance(access, TokenAccess):
-            shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(host, host)
-            shown_host = f"[{shown_host}]" if ":" in shown_host else shown_host
-            click.echo(f"http://{shown_host}:{sockets[0].getsockname()[1]}/?token={access.token}")
+        assets, sockets, tmux = Assets(), _listen(host, port), Tmux(paths)
+        port = sockets[0].getsockname()[1]
+        hub = _open_session(tmux, agent, command)
+        publisher, sensors, events = Publisher(), ChangeSignal(), CoreEvents()
+        admins, pairing = Admins(events), Pairing(paths)
+        phone = PhoneNotifier(paths, events, admins)
+        publisher.listeners["accounts"].append(sensors.notify)
+        publisher.listeners["settings"].append(phone.refresh)
+        operations = OperationRunner(paths, publisher, tmux, hub, sensors, phone, pairing)
+        jobs: list[BackgroundJob] = [
+            hub.run,
+            Recorder(hub).run,
+            events.run,
+            phone.run,
+            LiveAgentWatcher(hub, tmux, phone, sensors).run,
+            QueueSupervisor(paths, hub, publisher, phone, sensors).run,
+            partial(desk.map_house, operations),
+            partial(desk.monitor, paths, hub.options, operations),
+            partial(desk.publish_changes, paths, publisher),
+            partial(desk.close_interrupted_turns, paths, hub, operations),
+            partial(_prune_uploads_daily, paths, hub.options),
+        ]
+        access: Access
+        if ingress:
+            access = IngressAccess(paths, events, admins)
+            jobs += [access.run, partial(offer_discovery, paths, port)]
+            address = "Agent Terminal, in Home Assistant's sidebar."
         else:
-            click.echo("Agent Terminal, in Home Assistant's sidebar.")
-        asyncio.run(run(site, sockets, extras))
+            access = TokenAccess(paths)
+            address = f"http://{_shown_host(host)}:{port}/?token={access.token}"
+        site = Site(paths, hub, access, assets, publisher)
+        if attach_helper:
+            try:
+                jobs.append(AttachServer(site, pairing).run)
+            except OSError as error:
+                log.warning(
+                    "SSH attach is off: %s cannot hold it: %s", paths.config, error.strerror
+                )
+        click.echo(f"{hub.state.agent.label} is working on {paths.config}. Open:\n{address}")
+        asyncio.run(serve(site, sockets, operations, jobs))
 
 
 def start_logging() -> None:
@@ -58,26 +99,15 @@ def start_logging() -> None:
     logging.getLogger("tornado.general").setLevel(logging.ERROR)  # it quotes malformed requests
 
 
-def _admit_by_ingress(paths: Paths, extras: Extras) -> Access:
-    from terminal.web.access.ingress import GrantHandler, IngressAccess
-
-    access = IngressAccess(paths)
-    extras.routes.append(("/grant", GrantHandler))
-    extras.jobs.append(access.run)
-    extras.admins = access.admins
-    return access
+def _shown_host(host: str) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}.get(host, host)
+    return f"[{host}]" if ":" in host else host
 
 
-def _offer_attach(site: Site, extras: Extras) -> None:
-    from terminal.web.ssh.server import AttachServer
-
-    try:
-        server = AttachServer(site, Pairing(site.paths))
-    except OSError as error:
-        log.warning("SSH attach is off: %s cannot hold it: %s", site.paths.config, error.strerror)
-    else:
-        extras.pairing = server.pairing
-        extras.jobs.append(server.run)
+async def _prune_uploads_daily(paths: Paths, options: Options) -> None:
+    while True:
+        await asyncio.to_thread(prune, paths, options)
+        await asyncio.sleep(86_400)
 
 
 def _listen(host: str, port: int) -> list[socket.socket]:
@@ -87,8 +117,8 @@ def _listen(host: str, port: int) -> list[socket.socket]:
         raise UserError(f"Cannot listen on {host} port {port}: {error.strerror}.") from error
 
 
-def _open_session(paths: Paths, agent: str | None, command: str | None) -> Hub:
-    tmux, problems = Tmux(paths), {}
+def _open_session(tmux: Tmux, agent: str | None, command: str | None) -> Hub:
+    paths, problems = tmux.paths, {}
     tie_to_config(tmux)
     try:
         options = load_options(paths)

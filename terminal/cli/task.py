@@ -11,7 +11,7 @@ from helpers.base.paths import Paths
 from helpers.base.text import harmless
 from helpers.cli.common import Group, echo_json, json_option
 from helpers.tasks import queue, views
-from helpers.tasks.records import ACTIVE, Status
+from helpers.tasks.records import ACTIVE, Exchange, Status
 from helpers.tasks.store import Order
 from terminal.session import chats
 from terminal.session.tmux import Tmux
@@ -43,7 +43,7 @@ def start(prompt: str, agent: str | None, wait: bool, as_json: bool) -> None:
 @json_option
 def continue_(task_id: str, prompt: str, wait: bool, as_json: bool) -> None:
     """Send another prompt to a task's conversation."""
-    chats.carry_on(Tmux(Paths.find()), task_id, _text(prompt), as_reply=False)
+    chats.continue_task(Tmux(Paths.find()), task_id, _text(prompt), as_reply=False)
     _report(task_id, wait, as_json)
 
 
@@ -54,7 +54,7 @@ def continue_(task_id: str, prompt: str, wait: bool, as_json: bool) -> None:
 @json_option
 def reply(task_id: str, prompt: str, wait: bool, as_json: bool) -> None:
     """Answer the question that a task has asked."""
-    chats.carry_on(Tmux(Paths.find()), task_id, _text(prompt), as_reply=True)
+    chats.continue_task(Tmux(Paths.find()), task_id, _text(prompt), as_reply=True)
     _report(task_id, wait, as_json)
 
 
@@ -90,7 +90,7 @@ def get(task_id: str, wait: bool, as_json: bool) -> None:
     if as_json:
         echo_json(found)
     else:
-        _say("\n\n".join(f"> {one['prompt']}\n{_outcome(one)}" for one in found["exchanges"]))
+        _say("\n\n".join(f"> {one.prompt}\n{_outcome(one)}" for one in found.exchanges))
     if wait:
         _exit_by(found)
 
@@ -103,14 +103,14 @@ def get(task_id: str, wait: bool, as_json: bool) -> None:
 @json_option
 def list_(as_json: bool, **listing: Any) -> None:
     """List tasks, the most recent first."""
-    page = views.list_tasks(Paths.find(), views.Listing(**listing))
+    page = views.list_tasks(Paths.find(), views.TaskQuery(**listing))
     if as_json:
         echo_json(page)
         return
-    for one in page["tasks"]:
-        _say(f"{one['task_id']}  {one['status']:<11}  {one['agent']:<6}  {one['title']}")
-    if page["next_offset"]:
-        click.echo(f"{page['total']} in all. For more: --offset {page['next_offset']}", err=True)
+    for one in page.tasks:
+        _say(f"{one.task_id}  {one.status:<11}  {one.agent:<6}  {one.title}")
+    if page.next_offset:
+        click.echo(f"{page.total} in all. For more: --offset {page.next_offset}", err=True)
 
 
 def _text(prompt: str) -> str:
@@ -122,32 +122,32 @@ def _report(task_id: str, wait: bool, as_json: bool) -> None:
     if as_json:
         echo_json(found)
     else:
-        _say(f"{task_id}\n{_outcome(found['exchanges'][-1])}" if wait else task_id)
+        _say(f"{task_id}\n{_outcome(found.exchanges[-1])}" if wait else task_id)
     if wait:
         _exit_by(found)
 
 
-def _ended(task_id: str) -> views.Json:
+def _ended(task_id: str) -> views.TaskDetail:
     told = None
-    while (found := views.get_task(Paths.find(), task_id))["status"] in ACTIVE:
-        if (request := found["exchanges"][-1]["request"]) and request["id"] != told:
-            told = request["id"]
-            _say(_outcome(found["exchanges"][-1]), err=True)
+    while (found := views.get_task(Paths.find(), task_id)).status in ACTIVE:
+        if (request := found.exchanges[-1].request) and request.id != told:
+            told = request.id
+            _say(_outcome(found.exchanges[-1]), err=True)
         time.sleep(LOOK_S)
     return found
 
 
-def _exit_by(found: views.Json) -> None:
-    sys.exit(0 if found["status"] in ("completed", "needs_input") else 1)
+def _exit_by(found: views.TaskDetail) -> None:
+    sys.exit(0 if found.status in ("completed", "needs_input") else 1)
 
 
-def _outcome(exchange: views.Json) -> str:
-    if request := exchange["request"]:
-        how = f"Answer in the page, or: agent-terminal task answer {request['id']} approve|deny"
-        return f"[waiting for approval] {request['text']}\n{how}"
-    said = [exchange["details"] or exchange["summary"], exchange["question"]]
+def _outcome(exchange: Exchange) -> str:
+    if request := exchange.request:
+        how = f"Answer in the page, or: agent-terminal task answer {request.id} approve|deny"
+        return f"[waiting for approval] {request.text}\n{how}"
+    said = [exchange.details or exchange.summary, exchange.question]
     text = "\n".join(dict.fromkeys(filter(None, said)))
-    return f"[{exchange['status']}] {text}".rstrip()
+    return f"[{exchange.status}] {text}".rstrip()
 
 
 def _say(text: str, err: bool = False) -> None:

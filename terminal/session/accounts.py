@@ -1,7 +1,8 @@
-"""A running agent reads its credentials only when it starts."""
+"""Applies a sign-in or a sign-out to running agents, which read credentials only at start."""
 
 from contextlib import suppress
 
+from helpers.tasks import queue
 from terminal.session.launch import relaunch
 from terminal.session.status import read_agent
 from terminal.session.tmux import Tmux, TmuxError
@@ -9,7 +10,9 @@ from terminal.session.windows import find_pane
 
 
 def adopt_account(tmux: Tmux, name: str, *, signed_in: bool) -> None:
-    """Restarts it on its conversation. Only a sign-out is reason to cut its work short."""
+    """Restart the agent on its conversation. Only a sign-out cuts work short, tasks included."""
+    if not signed_in:
+        queue.cancel_all(tmux.paths, name)
     with suppress(TmuxError):  # there is no session
         pane = find_pane(tmux.layout().panes, "agent")
         if not pane or pane.agent != name:

@@ -3,7 +3,7 @@
 import asyncio
 import gzip
 import logging
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from types import TracebackType
 from typing import Any, TypeVar
 
@@ -13,13 +13,13 @@ from tornado.web import HTTPError, RequestHandler
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from terminal.publisher import Publisher
+from terminal.services.codes import DeniedError
 from terminal.session.hub import Hub
-from terminal.web.access.tokens import Access
 from terminal.web.assets import Assets
+from terminal.web.tokens import Access
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
-WAIT_S = 25  # for a long poll: proxies cut a request that stays silent much longer
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Site:
     hub: Hub
     access: Access
     assets: Assets
-    publisher: Publisher = field(default_factory=Publisher)
+    publisher: Publisher
 
 
 class Handler(RequestHandler):
@@ -57,7 +57,10 @@ class Handler(RequestHandler):
         await self.site.access.admit(self)
 
     def check_origin(self, origin: str) -> bool:
-        """A proxy may have rewritten Host. No other site can make a browser send these headers."""
+        """Return whether our own page sent this. A proxy may have rewritten Host.
+
+        No other site can make a browser send these headers.
+        """
         headers = self.request.headers
         if headers.get("Sec-Fetch-Site") == "same-origin":
             return True
@@ -78,10 +81,13 @@ class Handler(RequestHandler):
         await self.reply_bytes(msgspec.json.encode(value), "application/json")
 
     async def reply_bytes(self, content: bytes, content_type: str) -> None:
-        self.set_header("Content-Type", content_type)
-        if len(content) > 1024 and self.accepts_gzip():
+        """Answer, if the caller is still admitted: rights may have gone while we worked."""
+        if is_gzipped := len(content) > 1024 and self.accepts_gzip():
             level = 6 if len(content) < 100_000 else 1
             content = await asyncio.to_thread(gzip.compress, content, level)
+        await self.admit()
+        self.set_header("Content-Type", content_type)
+        if is_gzipped:
             self.set_header("Content-Encoding", "gzip")
         self.finish(content)
 
@@ -98,16 +104,17 @@ class Handler(RequestHandler):
             case HTTPError():
                 message = error.get_message() or message
             case UserError() | msgspec.DecodeError():
-                self.set_status(400)
+                self.set_status(error.status if isinstance(error, DeniedError) else 400)
                 message = str(error)
             case OSError():
                 message = f"The server could not do that: {error.strerror or error}."
         self.set_header("Content-Type", "text/plain; charset=utf-8")
+        self.set_header("X-Agent-Terminal", "error")  # the page shows no proxy's text
         self.finish(message)
 
     def log_exception(
         self, typ: type[BaseException] | None, value: BaseException | None, tb: TracebackType | None
     ) -> None:
-        """Tornado's own version logs the query string, which may hold the token."""
+        """Log a fault without the query string, which may hold the token."""
         if not isinstance(value, HTTPError | UserError | msgspec.DecodeError):
             log.error("%s %s failed", self.request.method, self.request.path, exc_info=value)

@@ -37,7 +37,7 @@ def test_kimi_is_enabled_signed_in_tuned_and_signed_out(app, visit, tmp_path):
         card.get_by_role("textbox", name="Model").blur()
         expect(card).to_contain_text(said)
     card.get_by_label("Reasoning effort").select_option("high")
-    wanted = settings.Choice(True, "kimi-code/k9", "high")
+    wanted = settings.ConsultantChoice(True, "kimi-code/k9", "high")
     until(lambda: settings.load(paths).consultants == {"kimi": wanted})
     expect(card).not_to_contain_text("Not saved")
 

@@ -102,8 +102,8 @@ def sign_in_all(home, model_url, lasts=86_400):
 
 
 def enable(paths, *names, **others):
-    choices = {name: settings.Choice(True) for name in names}
-    settings.save(paths, settings.Settings(choices, **others))
+    choices = {name: settings.ConsultantChoice(True) for name in names}
+    settings.save(paths, settings.ConsultSettings(choices, **others))
 
 
 def finding(title, category="other", risk="review", hours=0):

@@ -12,7 +12,7 @@ import subprocess
 from tornado.httpclient import AsyncHTTPClient, HTTPClientError, HTTPRequest
 from tornado.websocket import WebSocketHandler, websocket_connect
 
-from terminal.web.access.ingress import INGRESS_PEER
+from terminal.web.ingress import INGRESS_PEER
 from tests.fakes.container import SLUG
 from tests.fakes.core import RealCore
 from tests.fakes.supervisor import Api, Handler, StandInSupervisor

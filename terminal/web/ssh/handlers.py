@@ -5,9 +5,9 @@ other the screen down.
 """
 
 import asyncio
-import subprocess
+from collections import deque
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import msgspec
 from tornado.http1connection import HTTP1Connection
@@ -16,14 +16,12 @@ from tornado.web import HTTPError, stream_request_body
 
 from attach.keys import key_id
 from helpers.base.errors import UserError
-from helpers.base.paths import own_module
 from helpers.ha.supervisor import addon_slug
+from terminal.services.children import run_child
+from terminal.services.pairing import Pairing
 from terminal.session.bridge import Bridge
 from terminal.session.windows import open_view
 from terminal.web.base import Handler
-
-if TYPE_CHECKING:
-    from terminal.web.ssh.server import AttachServer
 
 MAX_VIEWERS = 16
 CLAIM_S = 15  # for the helper to come for the screen of a viewer that it has opened
@@ -34,7 +32,7 @@ class Size(msgspec.Struct):
     rows: int
 
     def usable(self) -> tuple[int, int]:
-        """A terminal that does not know its size says 0."""
+        """Return a size within limits. A terminal that does not know its own says 0."""
         return max(2, min(self.cols or 80, 1000)), max(2, min(self.rows or 24, 500))
 
 
@@ -55,37 +53,31 @@ class SshViewer:
 
 
 class HelperHandler(Handler):
-    @property
-    def server(self) -> "AttachServer":
-        server: AttachServer = self.settings["attach"]
-        return server
+    def initialize(self) -> None:
+        self.pairing: Pairing = self.settings["pairing"]
+        self.viewers: dict[str, SshViewer] = self.settings["viewers"]
+        self.log_lines: deque[str] = self.settings["log_lines"]
 
     @property
     def key(self) -> str:
         return key_id(self.request.headers.get("Authorization", "").removeprefix("Bearer "))
 
     async def admit(self) -> None:
-        if self.key not in self.server.pairing.keys:
+        if self.key not in self.pairing.keys:
             raise HTTPError(401, "This user is not paired with Agent Terminal.")
 
     def viewer(self, name: str) -> SshViewer:
-        viewer = self.server.viewers.get(name)
+        viewer = self.viewers.get(name)
         if not viewer or viewer.key != self.key:
             raise HTTPError(404)
         return viewer
 
     async def relay(self, *arguments: str) -> None:
-        """Answers as our own command does."""
-        done = await asyncio.to_thread(
-            subprocess.run,
-            [*own_module("terminal"), *arguments],
-            input=self.request.body,
-            capture_output=True,
-            env=self.site.paths.child_environment(),
-        )
-        if done.returncode:
-            raise UserError((done.stderr or done.stdout).decode(errors="replace").strip())
-        self.finish(done.stdout)
+        """Answer with the output of our own command."""
+        env = self.site.paths.child_environment()
+        output = await run_child("terminal", *arguments, env=env, stdin=self.request.body)
+        await self.admit()  # the key may have been revoked meanwhile
+        self.finish(output)
 
 
 class StrangerHandler(HelperHandler):
@@ -95,30 +87,30 @@ class StrangerHandler(HelperHandler):
 
 class StatusHandler(StrangerHandler):
     async def get(self) -> None:
-        if self.key in self.server.pairing.keys:
+        if self.key in self.pairing.keys:
             await self.relay("status")
         else:
             self.finish("Agent Terminal is running. This user is not paired yet: use `pair`.\n")
 
 
 class PairHandler(StrangerHandler):
-    def post(self) -> None:
+    async def post(self) -> None:
         name, _, code = self.request.body.decode(errors="replace").partition("\n")
-        self.finish(" ".join(self.server.pairing.begin(name, self.key, code)))
+        self.finish(" ".join(await self.pairing.begin(name, self.key, code)))
 
 
 class PairWaitHandler(StrangerHandler):
     async def post(self) -> None:
-        await self.server.pairing.wait(self.request.body.decode(errors="replace"))
+        await self.pairing.wait(self.request.body.decode(errors="replace"))
 
 
 class TextHandler(HelperHandler):
     async def get(self, verb: str) -> None:
         if verb == "logs":
-            self.finish("".join(self.server.log))
+            self.finish("".join(self.log_lines))
         elif verb != "container":
             await self.relay(verb, str(self.query(Lines).lines))
-        elif slug := addon_slug():
+        elif slug := await asyncio.to_thread(addon_slug):
             self.finish(f"app_{slug}\n")
         else:
             raise UserError("Agent Terminal is not running as an add-on here.")
@@ -131,7 +123,7 @@ class SendHandler(HelperHandler):
 
 class OpenHandler(HelperHandler):
     async def post(self) -> None:
-        opening, hub, viewers = self.query(Opening), self.site.hub, self.server.viewers
+        opening, hub, viewers = self.query(Opening), self.site.hub, self.viewers
         window = await asyncio.to_thread(
             lambda: open_view(hub.tmux, hub.look().panes, opening.view)
         )
@@ -164,7 +156,7 @@ class ScreenHandler(HelperHandler):
                     viewer.bridge.drawn(len(data))
                     last = (last + data)[-100:]
         finally:
-            self.server.viewers.pop(name).bridge.close()
+            self.viewers.pop(name).bridge.close()
         if viewer.revoked or b"[detached" not in last:
             self.detach().close()  # curl then fails, and the helper tidies up after tmux
 
@@ -191,7 +183,7 @@ class KeyboardHandler(HelperHandler):
         self.on_connection_close()
 
     def on_connection_close(self) -> None:
-        """A screen without a keyboard could not be left."""
+        """Close the screen too: without a keyboard, it could not be left."""
         super().on_connection_close()
         if self._bridge:
             self._bridge.close()

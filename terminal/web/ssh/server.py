@@ -10,7 +10,7 @@ from tornado.httpserver import HTTPServer
 from tornado.web import Application
 
 from attach.install import SOCKET, listen, write_helper
-from terminal.web.access.pairing import Pairing
+from terminal.services.pairing import Pairing
 from terminal.web.base import Site
 from terminal.web.ssh.handlers import ROUTES, SshViewer
 
@@ -30,6 +30,7 @@ class AttachServer(logging.Handler):
         self.log = deque[str](maxlen=LOG_LINES)
         self.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
         logging.getLogger().addHandler(self)
+        pairing.is_on = True
         pairing.on_revoke.append(self._close_viewers)
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -38,7 +39,12 @@ class AttachServer(logging.Handler):
 
     async def run(self) -> None:
         application = Application(
-            [*ROUTES], site=self.site, attach=self, log_function=lambda _: None
+            [*ROUTES],
+            site=self.site,
+            pairing=self.pairing,
+            viewers=self.viewers,
+            log_lines=self.log,
+            log_function=lambda _: None,
         )
         while True:
             server = HTTPServer(application, max_body_size=MAX_BODY_BYTES)
@@ -53,12 +59,12 @@ class AttachServer(logging.Handler):
         return listen(self.site.paths)
 
     async def _offer_when_gone(self) -> socket.socket:
-        """Restoring a backup empties the config folder, and SSH is wanted just then."""
+        """Put the helper back when it goes, as it does when a backup is restored."""
         while True:
             await asyncio.sleep(LOOK_S)
             with suppress(OSError):
-                if not (self.site.paths.config / SOCKET).is_socket():
-                    return self._offer()
+                if not await asyncio.to_thread((self.site.paths.config / SOCKET).is_socket):
+                    return await asyncio.to_thread(self._offer)
 
     def _close_viewers(self, key: str) -> None:
         for viewer in self.viewers.values():

@@ -33,8 +33,10 @@ def test_a_signed_out_and_a_slow_one_hold_up_no_other(office, model):
 
 def test_the_question_model_and_effort_reach_each_one(office, model):
     choices = {"claude": "sonnet", "codex": "", "kimi": ""}
-    chosen = {name: settings.Choice(True, model, "high") for name, model in choices.items()}
-    settings.save(office.paths, settings.Settings(chosen))
+    chosen = {
+        name: settings.ConsultantChoice(True, model, "high") for name, model in choices.items()
+    }
+    settings.save(office.paths, settings.ConsultSettings(chosen))
     done = office.run(
         "Is it", "safe?", "-", stdin="\ufeffkey live-secret-value-7\r\nSAY ko\x1b\r\n"
     )
@@ -52,7 +54,9 @@ def test_the_question_model_and_effort_reach_each_one(office, model):
 def test_a_failure_is_told_in_the_agents_words(office, model):
     office.files["codex"].write_text("{")
     assert "is not valid. Sign in again." in office.ask("codex")["failure"]
-    settings.save(office.paths, settings.Settings({"kimi": settings.Choice(True, "no-such")}))
+    settings.save(
+        office.paths, settings.ConsultSettings({"kimi": settings.ConsultantChoice(True, "no-such")})
+    )
     assert "no-such" in office.ask("kimi")["failure"]
 
 

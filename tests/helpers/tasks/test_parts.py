@@ -1,5 +1,6 @@
 import sqlite3
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +10,7 @@ from helpers.tasks import integration, phone, queue
 from helpers.tasks.answers import MAX_SUMMARY, read_answer
 from helpers.tasks.records import Exchange, Task, database_file
 from helpers.tasks.store import open_store
-from helpers.tasks.views import Listing, list_tasks
+from helpers.tasks.views import TaskQuery, list_tasks
 
 words = st.text("abc .", min_size=1).map(str.strip).filter(bool)
 
@@ -47,15 +48,15 @@ def test_pages_cover_each_task_once(paths):
     def walk(**choices):
         offset, seen = 0, []
         while offset is not None:
-            page = list_tasks(paths, Listing(limit=3, offset=offset, **choices))
-            offset, seen = page["next_offset"], seen + [one["task_id"] for one in page["tasks"]]
-        assert page["total"] == len(seen)
+            page = list_tasks(paths, TaskQuery(limit=3, offset=offset, **choices))
+            offset, seen = page.next_offset, seen + [one.task_id for one in page.tasks]
+        assert page.total == len(seen)
         return " ".join(seen)
 
     assert walk() == "t6 t5 t4 t3 t2 t1 t0"
     assert walk(order="created_asc", status="failed") == "t1 t3 t5"
-    assert "details" in list_tasks(paths, Listing())["tasks"][0]
-    assert "details" not in list_tasks(paths, Listing(summary=True))["tasks"][0]
+    assert list_tasks(paths, TaskQuery()).tasks[0].details == ""
+    assert b"details" not in msgspec.json.encode(list_tasks(paths, TaskQuery(summary=True)))
 
 
 @pytest.mark.parametrize(
@@ -63,16 +64,16 @@ def test_pages_cover_each_task_once(paths):
 )
 def test_a_bad_prompt_is_refused(paths, prompt, why):
     with pytest.raises(UserError, match=why):
-        queue.carry_on(paths, "any", prompt)
+        queue.add_prompt(paths, "any", prompt)
 
 
 def test_a_newer_store_is_left_alone(paths):
-    list_tasks(paths, Listing())
+    list_tasks(paths, TaskQuery())
     database = sqlite3.connect(database_file(paths))
     database.execute("PRAGMA user_version = 2")
     database.close()
     with pytest.raises(UserError, match="newer Agent Terminal"):
-        list_tasks(paths, Listing())
+        list_tasks(paths, TaskQuery())
 
 
 def test_the_integration_is_never_installed_through_a_symlink(paths, tmp_path):

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from helpers.secrets.redactor import MASK
-from helpers.tasks.settings import Choice
+from helpers.tasks.settings import ModelChoice
 from helpers.tasks.usage import current_usage
 from tests.fakes.model import asking_prompt
 from tests.tasks import Tasks, saying, writing
@@ -20,7 +20,9 @@ both = pytest.mark.parametrize("name", ["codex", "claude"])
 @both
 def test_a_question_is_answered_in_the_same_conversation(tasks, app, model, name):
     (app.config / "secrets.yaml").write_text(f"wifi_password: {SECRET}\n")
-    tasks.set(agents={name: Choice("claude-opus-4-6" if name == "claude" else "chosen", "low")})
+    tasks.set(
+        agents={name: ModelChoice("claude-opus-4-6" if name == "claude" else "chosen", "low")}
+    )
     task = tasks.start(
         "/clear @secrets.yaml\n" + saying("Two lamps.\n\nMore.\nQUESTION: Which?"), name
     )

@@ -8,10 +8,10 @@ from http.client import HTTPConnection
 
 from attach.install import SOCKET
 from helpers.base.paths import Paths
-from terminal.web.access.ingress import INGRESS_PEER
+from helpers.tasks import integration
 from terminal.web.app import ROUTES
+from terminal.web.ingress import INGRESS_PEER
 from terminal.web.ssh import handlers as ssh
-from terminal.web.tasks.handlers import integration_token
 
 PUBLIC = {"/health", "/assets/([^/]+)"}
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
@@ -38,7 +38,7 @@ def via_tcp(app, source="127.0.0.1"):
 def test_a_stranger_and_the_integrations_token(app):
     app.run()
     assert open_routes(ROUTES, via_tcp(app), {}) == PUBLIC
-    bearer = {"Authorization": f"Bearer {integration_token(Paths(app.config, app.data))}"}
+    bearer = {"Authorization": f"Bearer {integration.token(Paths(app.config, app.data))}"}
     assert open_routes(ROUTES, via_tcp(app), bearer) == {*PUBLIC, "/integration/([a-z-]+)"}
     assert app.request("/integration/settings", "POST", "{}", bearer, token=False)[0] == 403
 

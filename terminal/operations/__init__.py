@@ -1,0 +1,1 @@
+"""What the panels and the integration can ask of the server. `table` lists it all."""

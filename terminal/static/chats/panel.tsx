@@ -1,0 +1,60 @@
+// Chats: the tasks, live. Also the notice for a task's request while this panel is closed.
+import { useState } from "preact/hooks";
+import type { App } from "../app";
+import { addStyles, button } from "../base/dom";
+import { complain, notify } from "../base/notices";
+import { useSession } from "../panels/live";
+import { mountPanel } from "../panels/mount";
+import { tasks } from "../panels/operations";
+import { Attempts, Trouble, useAttempt } from "../panels/widgets";
+import { Chat, NewChat } from "./chat";
+import css from "./chats.css";
+import { Approval } from "./exchange";
+import { ChatList } from "./list";
+
+addStyles(css);
+
+export function open(app: App, first = app.link.state.task_request?.task_id): void {
+  const panel = mountPanel(app, "Chats", "chats");
+  panel.dialog.showModal();
+  panel.draw(<Chats first={first} />);
+}
+
+export function showRequest(app: App): void {
+  const request = app.link.state.task_request;
+  if (!request) return notify("task");
+  const answer = (approve: boolean) => () =>
+    tasks.answer({ request: request.id, approve }).catch(complain);
+  notify("task", {
+    text: `A task is waiting for approval: ${request.title}`,
+    tone: "warn",
+    quote: request.text,
+    actions: [
+      button("Approve", answer(true), { class: "primary" }),
+      button("Deny", answer(false)),
+      button("Open the chat", () => open(app, request.task_id)),
+    ],
+    fixed: true,
+  });
+}
+
+function Chats({ first }: { first?: string }) {
+  const [chosen, setChosen] = useState(first); // with none, a phone shows the list
+  const [failure, attempt] = useAttempt();
+  const request = useSession().task_request;
+  const navigation = { choose: setChosen, showList: () => setChosen(undefined) };
+  return (
+    <Attempts.Provider value={attempt}>
+      <Trouble>{failure}</Trouble>
+      {request && request.task_id !== chosen && (
+        <Approval key={request.id} request={request}>
+          A chat is waiting for approval: {request.title}
+        </Approval>
+      )}
+      <div class={chosen === undefined ? "columns" : "columns in-chat"}>
+        <ChatList chosen={chosen ?? ""} choose={setChosen} />
+        {chosen ? <Chat key={chosen} id={chosen} {...navigation} /> : <NewChat {...navigation} />}
+      </div>
+    </Attempts.Provider>
+  );
+}

@@ -1,0 +1,32 @@
+import type { App } from "../app";
+import { addStyles } from "../base/dom";
+import { mountPanel } from "../panels/mount";
+import { AccountsSection } from "./accounts";
+import { BriefingSection } from "./briefing";
+import { ConsultantsSection } from "./consultants";
+import { DeviceSection } from "./device";
+import css from "./settings.css";
+import { SshSection } from "./ssh";
+import { TasksSection } from "./tasks";
+
+addStyles(css);
+
+export function open(app: App): void {
+  const panel = mountPanel(app, "Settings", "settings");
+  panel.dialog.showModal();
+  panel.draw(
+    <>
+      <AccountsSection />
+      <DeviceSection />
+      <SshSection />
+      <TasksSection />
+      <ConsultantsSection />
+      <BriefingSection />
+      <p>
+        <a href="assets/licences.txt" target="_blank" rel="noopener">
+          Third-party licences
+        </a>
+      </p>
+    </>,
+  );
+}

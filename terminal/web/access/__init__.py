@@ -1,1 +1,0 @@
-"""Who gets in: by token, as a proven administrator through ingress, or with an SSH key."""

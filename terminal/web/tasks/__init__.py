@@ -1,1 +1,0 @@
-"""Tasks and notifications, for the page and for the integration."""
