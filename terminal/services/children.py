@@ -38,11 +38,11 @@ async def run_child(
             child.terminate()
     if not child.returncode:
         return output
-    if not (said := (errors or output).decode(errors="replace").strip()):
-        raise ChildKilledError("The work was stopped, most likely because memory ran out.")
-    if "Traceback" in said:
-        log.error("%s failed:\n%s", module, said)
-    raise UserError(said.rpartition("\n")[2])
+    if b"Traceback" in errors:
+        log.error("%s failed:\n%s", module, errors.decode(errors="replace"))
+    if said := (output or errors).decode(errors="replace").strip():
+        raise UserError(said.rpartition("\n")[2])
+    raise ChildKilledError("The work was stopped, most likely because memory ran out.")
 
 
 async def start_child(module: str, *arguments: str, env: Mapping[str, str]) -> Popen[bytes]:

@@ -101,8 +101,12 @@ def ssh(app, tmp_path, request):
 
 
 def keys_request(app, **change):
-    status, _, body = app.request("/api/ssh-keys", "POST" if change else "GET", json.dumps(change))
-    return json.loads(body)["keys"] if status == 200 else body.decode()
+    for verb, value in change.items():
+        request = json.dumps({"code" if verb == "approve" else "id": value})
+        status, _, said = app.request(f"/api/settings/{verb}-key", "POST", request)
+        if status != 200:
+            return said.decode()
+    return json.loads(app.request("/api/settings/ssh-keys", "POST")[2])["keys"]
 
 
 @pytest.mark.parametrize("ssh", ["busybox", "dash"], indirect=True)

@@ -14,7 +14,7 @@ def test_the_users_instructions_are_edited_in_settings(app, visit):
     tab = visit(PHONE)
     tab.menu("Settings")
     editor = tab.frame.get_by_role("textbox", name="Your instructions")
-    outcome = tab.frame.locator(".briefing").get_by_role("status")
+    outcome = tab.frame.get_by_role("region", name="Instructions for the agent")
     expect(editor).to_have_value("Speak German.\n")
     editor.fill("Sprich <b>Küchendeutsch</b>.")
     tab.page.keyboard.press("Escape")

@@ -7,9 +7,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from helpers.tasks.integration import FOLDER
 from helpers.tasks.records import Exchange, Task
-from helpers.tasks.settings import load_settings
 from helpers.tasks.store import open_store
 from tests.browser.tab import PHONE
 from tests.tasks import Tasks, saying, writing
@@ -100,27 +98,34 @@ def test_the_list_pages_resizes_and_folds_away(tasks, visit):
     chats.get_by_role("button", name="Chat number 34.").wait_for()
     chats.get_by_role("button", name="Chat number 34.").click()
     expect(chats).to_be_hidden()
-    send(phone.page.get_by_role("dialog", name="Chats"), "More")
-    expect(phone.page.get_by_role("alert").last).to_contain_text("has no conversation")
-    expect(phone.page.get_by_role("textbox", name="Prompt")).to_have_value("More")
+    expect(phone.page.get_by_role("log")).to_contain_text("Hello")
+    panel = phone.page.get_by_role("dialog", name="Chats")
+    expect(panel.get_by_role("button", name="Send")).to_be_hidden()  # it never got a conversation
+    expect(phone.button("Open in terminal")).to_be_hidden()
+    phone.button("Ask in a new chat").click()
+    expect(phone.page.get_by_role("textbox", name="Prompt")).to_have_value("Hello")
     phone.button("All chats").click()
     expect(chats).to_be_visible()
 
 
-def test_settings_are_saved_and_the_integration_is_installed(tasks, app, visit):
-    tab = visit(PHONE)
-    tab.menu("Settings")
-    section = tab.page.get_by_role("region", name="Notifications and tasks")
-    section.get_by_label("Codex effort").select_option("high")
-    tab.until(lambda: load_settings(tasks.paths).agents)
-    assert load_settings(tasks.paths).agents["codex"].effort == "high"
-    for model, outcome in (("two words", "is not a model's id"), ("one-word", "Saved.")):
-        section.get_by_label("Codex model").fill(model)
-        tab.press("Enter")
-        expect(section).to_contain_text(outcome)
-    tab.button("Install the integration").click()
-    expect(section).to_contain_text("Restart Home Assistant")
-    assert json.loads((app.config / FOLDER / "manifest.json").read_text())["config_flow"]
+def test_a_request_shows_over_the_list_and_each_chat_opens_its_own_changes(tasks, app, visit):
+    for name in ("first", "second"):
+        task = tasks.start(f"The {name}\n{writing('codex', app.config / f'{name}.txt', name)}")
+        if name == "first":
+            tasks.answer(task)
+            tasks.ended(task)
+            tab = visit(PHONE)
+            tab.menu("Chats")
+    panel = tab.page.get_by_role("dialog", name="Chats")
+    expect(panel.get_by_role("button", name="The second")).to_contain_text("Needs approval")
+    expect(panel.get_by_role("region", name="Approval")).to_contain_text("second.txt")
+    panel.get_by_role("button", name="Approve").click()
+    tasks.ended(task)
+    panel.get_by_role("button", name="The first").click()
+    tab.button("See the changes").click()
+    desk = tab.page.get_by_role("dialog", name="Change Desk")
+    expect(desk.locator(".turn")).to_have_count(2)
+    expect(desk.locator("ins")).to_have_text(["first"])
 
 
 def test_a_hidden_tab_says_so(app, visit):

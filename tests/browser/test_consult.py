@@ -21,7 +21,7 @@ def test_kimi_is_enabled_signed_in_tuned_and_signed_out(app, visit, tmp_path):
         tab = visit(PHONE)
         tab.menu("Settings")
         card = tab.page.get_by_role("group", name="Consult Kimi Code")
-        card.get_by_label("send data to Moonshot AI").check()
+        card.get_by_label("send data to Moonshot AI").click()
         card.get_by_role("button", name="Sign in at kimi.ai").click()
         expect(card).to_contain_text(USER_CODE)
         issuer.approved.set()
@@ -32,7 +32,7 @@ def test_kimi_is_enabled_signed_in_tuned_and_signed_out(app, visit, tmp_path):
     assert "allows these consultants: kimi." in app.cli("briefing").stdout
 
     expect(card).to_contain_text("Blank means kimi-code/kimi-made-up.")
-    for typed, said in (("two words", "is no name of a model"), (" kimi-code/k9 ", "")):
+    for typed, said in (("two words", "is not a model's id"), (" kimi-code/k9 ", "")):
         card.get_by_role("textbox", name="Model").fill(typed)
         card.get_by_role("textbox", name="Model").blur()
         expect(card).to_contain_text(said)

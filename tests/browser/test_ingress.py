@@ -137,7 +137,8 @@ def test_a_non_admin_who_claims_the_owners_id_gets_nothing(addon, home, sign_in)
         const socket = new WebSocket(new URL("socket?page=a&cols=80&rows=24", location));
         const heard = new Promise(done => socket.onclose = socket.onmessage = e => done(e.type));
         const post = body => fetch("grant", {method: "POST", body: JSON.stringify(body)});
-        const tries = [post({ticket}), post({code: ""}), fetch("api/state"), fetch("api/ssh-keys")];
+        const keys = fetch("api/settings/ssh-keys", {method: "POST"});
+        const tries = [post({ticket}), post({code: ""}), fetch("api/state"), keys];
         return [await heard, ...(await Promise.all(tries)).map(({status}) => status)];
     }"""
     assert frame.evaluate(attempts, ticket) == ["close", 503, 403, 403, 403]

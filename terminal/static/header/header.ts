@@ -2,36 +2,24 @@
 import type { App } from "../app";
 import { addStyles, byId } from "../base/dom";
 import { iconButton } from "../base/icons";
-import { complain } from "../base/notices";
 import { prefer, preferences, preferencesChanged } from "../base/preferences";
+import { PANELS, showPanel, showTaskRequest } from "../panels/load";
 import { watchAgent } from "./agent";
 import css from "./header.css";
 import { addMenu, type Entry } from "./menu";
 import { showTabs } from "./tabs";
 
-const loadChats = () => import("../chats/panel");
-const loadDesk = () => import("../desk/panel");
-const loadSettings = () => import("../settings/panel");
-const PANELS: Record<string, () => Promise<{ open(app: App): unknown }>> = {
-  Chats: loadChats,
-  "Change Desk": loadDesk,
-  Transcript: () => import("../transcript/panel"),
-  Settings: loadSettings,
-};
-
 export function buildHeader(app: App): void {
   const { link, bar, tray, history } = app;
   addStyles(css);
   showTabs(link, () => bar.focus());
-  const openSettings = () => loadSettings().then(({ open }) => open(app), complain);
+  const openSettings = () => showPanel(app, "Settings");
   watchAgent(link, () => bar.focus(), openSettings);
   let asked: string | undefined;
   link.changed.listen(() => {
     if (asked === link.state.task_request?.id) return;
     asked = link.state.task_request?.id;
-    loadChats()
-      .then(({ showRequest }) => showRequest(app))
-      .catch(complain);
+    showTaskRequest(app);
   });
 
   const toggleBar = () => {
@@ -44,7 +32,7 @@ export function buildHeader(app: App): void {
     iconButton("paste", "Paste", app.paste),
     iconButton("attach", "Attach a picture or file", () => tray.pick()),
     toggle,
-    iconButton("changes", "Change Desk", () => loadDesk().then(({ open }) => open(app), complain)),
+    iconButton("changes", "Change Desk", () => showPanel(app, "Change Desk")),
   ];
   for (const tool of tools) tool.classList.add("wide");
   byId("tools").append(...tools);
@@ -69,7 +57,7 @@ export function buildHeader(app: App): void {
       [preferences.bar ? "Hide the command bar" : "Show the command bar", toggleBar],
     ],
     launchEntries(app),
-    Object.entries(PANELS).map(([title, load]) => [title, async () => (await load()).open(app)]),
+    PANELS.map((title) => [title, () => showPanel(app, title)]),
   ]);
 }
 

@@ -167,12 +167,49 @@ def test_usage_is_what_claude_reports_to_a_subscriber(app, model):
 
 
 @both
-def test_a_chat_opens_in_the_terminal(tasks, app, name):
+def test_a_chat_opens_in_the_terminal_and_comes_back(tasks, app, model, name):
+    def keys(*names):
+        app.tmux("send-keys", "-t", "=agent-terminal:agent", *names)
+
+    def open_it():
+        tasks.call("open", task_id=task)
+        app.wait_for("the lamp")
+        app.wait_for_state("idle")
+
+    def goes_on(word):
+        tasks.call("continue", task_id=task, prompt=f"SAY {word[::-1]}")
+        assert tasks.ended(task)["summary"] == word
+
     task = tasks.start("SAY pmal eht", name)
     tasks.ended(task)
-    tasks.call("open", task_id=task)
-    app.wait_for("the lamp")
+    open_it()
+    keys("half a thought")
+    app.wait_for("half a thought")
     assert "open in the terminal" in tasks.refusal("continue", task_id=task, prompt="More")
+    launch = app.agent()["launch"]
+    app.cli("restart")
+    until(lambda: app.agent()["launch"] != launch)
+    app.wait_for_state("idle")
+    goes_on("restarted")
+    assert "the lamp" not in app.screen()
+
+    open_it()
+    app.cli("send", "/new")
+    until(lambda: "the lamp" not in app.screen(), explain=app.screen)
+    app.cli("send", "SAY rehtona")
+    app.wait_for("another")
+    app.wait_for_state("idle")
+    goes_on("renewed")
+    app.wait_for("another")  # the terminal keeps its own conversation
+
+
+def test_signing_out_ends_the_agents_tasks(tasks, app, model):
+    running = tasks.start("HOLD")
+    until(model.turns)
+    queued, others = tasks.start("SAY a"), tasks.start("SAY b", "claude")
+    tasks.call("logout", agent="codex")
+    assert [tasks.latest(task)["status"] for task in (running, queued)] == ["cancelled"] * 2
+    assert tasks.ended(others)["status"] == "completed"
 
 
 def test_the_command_line_needs_no_server(app):

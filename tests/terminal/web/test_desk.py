@@ -22,12 +22,13 @@ def test_the_desk_is_for_those_admitted_and_its_faults_spare_the_terminal(app):
     app.run()
     assert app.request("/api/desk/state", "POST", "{}", token=False)[0] == 401
     for operation, body, words in [
-        ("nothing", "{}", b"no operation"),
         ("undo", '{"id": "one"}', b"Expected `int"),
-        ("undo", "{}", b"which change"),
+        ("undo", "{}", b"missing required field `id`"),
     ]:
         status, _, said = app.request(f"/api/desk/{operation}", "POST", body)
         assert (status, words in said) == (400, True)
+    for name in ("desk/nothing", "desk/close-turn"):  # the last is only for the server's own jobs
+        assert app.request(f"/api/{name}", "POST", "{}")[0] == 404
     (app.data / "monitor").write_text("a file where the folder belongs")
-    assert app.request("/api/desk/observe", "POST", "{}")[0] == 400
+    assert app.request("/api/house/observe", "POST", "{}")[0] == 400
     assert json.loads(app.request("/api/state")[2])["agent"]["state"] == "running"
