@@ -27,7 +27,6 @@ from helpers.ha.core import Core
 from helpers.ha.errors import RefusedError
 from helpers.ha.supervisor import has_supervisor
 from helpers.ha.yaml_values import Problem
-from helpers.secrets.inline import one_line
 from helpers.secrets.redactor import Redactor
 
 MAX_ISSUES = 100
@@ -208,5 +207,5 @@ def _issues(judged: Judged, redactor: Redactor) -> list[Issue]:
     ]
     issues.sort(key=lambda issue: (issue.severity, not issue.is_new, issue.file, issue.line))
     for issue in issues[:MAX_ISSUES]:
-        issue.message = one_line(issue.message, redactor, MAX_MESSAGE)
+        issue.message = redactor.mask_line(issue.message, MAX_MESSAGE)
     return issues

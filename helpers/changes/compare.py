@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from helpers.changes.blobs import Blobs
-from helpers.secrets.inline import masked_lines
 from helpers.secrets.redactor import Redactor
 
 MAX_LINES = 2_000
@@ -59,16 +58,19 @@ def _rows(diff: bytes) -> Iterator[tuple[str, int]]:
 
 
 def _masked(path: str, content: bytes, wanted: list[int], redactor: Redactor) -> dict[int, str]:
+    """Return the wanted lines, masked, by their index."""
+    text = content.decode(errors="backslashreplace")
+    kind = redactor.file_kind(path, text)
     stretches: list[list[int]] = []
     for index in wanted:
         if not stretches or index - MASKING_MARGIN > stretches[-1][1]:
             stretches.append([max(index - MASKING_MARGIN, 0), 0])
         stretches[-1][1] = index + MASKING_MARGIN
-    lines = content.split(b"\n")
+    lines = text.split("\n")
     masked: dict[int, str] = {}
     for start, end in stretches:
-        text = b"\n".join(lines[start:end]).decode(errors="backslashreplace")
-        masked.update(enumerate(masked_lines(path, text, redactor), start))
+        stretch = redactor.mask_file(path, "\n".join(lines[start:end]), kind)
+        masked.update(enumerate(stretch.split("\n"), start))
     return masked
 
 

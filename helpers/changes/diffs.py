@@ -13,7 +13,6 @@ from helpers.changes.masking import redactor_for
 from helpers.changes.present import Present, is_routine
 from helpers.changes.undo_plan import Plan
 from helpers.changes.versions import Change, Version
-from helpers.secrets.inline import one_line
 from helpers.secrets.redactor import Redactor
 
 MAX_FILES = 200  # with their lines; the others are only named
@@ -88,7 +87,7 @@ def summarise(present: Present, entry: Entry, redactor: Redactor) -> Summary:
 def title(entry: Entry, redactor: Redactor) -> str:
     if entry.kind == "undo":
         return f"Undo of #{entry.undoes}"
-    return one_line(entry.label, redactor, TITLE_LENGTH) or UNTITLED[entry.kind]
+    return redactor.mask_line(entry.label, TITLE_LENGTH) or UNTITLED[entry.kind]
 
 
 def detail(paths: Paths, wanted: int | None) -> Detail:

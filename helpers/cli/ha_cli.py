@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.cli.common import Group
 from helpers.cli.output import EXIT_CODES, asking_core, json_object
+from helpers.house import raw
 from helpers.house.action_log import logged
 
 if TYPE_CHECKING:
@@ -44,9 +44,7 @@ def get(core: "Core", path: str) -> object:
 @asking_core
 def post(core: "Core", path: str, body: str | None) -> object:
     """POST BODY to a REST path, unchecked."""
-    data = json_object(body)
-    with logged(Paths.find(), "ha-cli post", "change", {"path": path, "body": data}):
-        return core.post(_api_path(path), data, slow=True)
+    return raw.post(core, Paths.find(), _api_path(path), json_object(body))
 
 
 @main.command()
@@ -68,11 +66,7 @@ def call(core: "Core", action: str, body: str | None, entity: tuple[str, ...]) -
 @asking_core
 def ws(core: "Core", body: str) -> object:
     """Send one websocket command, such as '{"type": "get_config"}'."""
-    message = json_object(body) or {}
-    if not isinstance(message.get("type"), str):
-        raise UserError('The command needs a "type", such as {"type": "get_config"}.')
-    with logged(Paths.find(), "ha-cli ws", "change", message):
-        return core.ws(message["type"], **message)
+    return raw.send(core, Paths.find(), json_object(body) or {})
 
 
 def _api_path(path: str) -> str:

@@ -12,7 +12,7 @@ from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.cli.common import json_option
 from helpers.house.report import DEFAULT_LIMIT, Report, masking_errors, present
-from helpers.secrets.redactor import MASK, Redactor
+from helpers.secrets.redactor import Redactor
 
 EXIT_CODES = (
     "Exit codes: 0 fine, 1 refused or problems found, 2 wrong usage, 3 Home Assistant "
@@ -89,6 +89,4 @@ def json_object(argument: str | None) -> dict[str, Any] | None:
         raise UserError(f"The body is not valid JSON: {error}.") from error
     if not isinstance(value, dict):
         raise UserError('The body must be a JSON object, such as {"key": "value"}.')
-    if MASK in text:
-        raise UserError(f"The body holds {MASK}, which would replace the real value.")
     return value

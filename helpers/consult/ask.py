@@ -16,7 +16,6 @@ from helpers.consult.snapshot import take_snapshot
 from helpers.consult.stage import new_stage
 from helpers.consult.walls import find_walls
 from helpers.consult.warden import Errand, Reply
-from helpers.secrets.inline import mask
 from helpers.secrets.redactor import MASK, Redactor
 
 MAX_QUESTION_CHARACTERS = 100_000
@@ -44,7 +43,7 @@ def consult(
             "No consultant is enabled. Consulting sends data to another vendor, so the user must "
             "first allow it in Settings, under Consultants."
         )
-    prompt = PREAMBLE + mask(question, Redactor.for_home(paths))
+    prompt = PREAMBLE + Redactor.for_home(paths).mask(question)
     return replies(paths, prompt, names, timeout, reads_files=True)
 
 

@@ -3,10 +3,12 @@
 import json
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 from helpers.agents.registry import ADAPTERS
 from helpers.base.paths import Paths
+from helpers.guards.places import Places
 
 
 def respond(agent: str, mode: str, masking: str, event: dict[str, Any]) -> dict[str, Any] | None:
@@ -19,7 +21,8 @@ def respond(agent: str, mode: str, masking: str, event: dict[str, Any]) -> dict[
         return None
     from helpers.guards.masking import masked_output
 
-    output = masked_output(paths, event.get("tool_response"))
+    places = Places(paths, Path(event["cwd"]))
+    output = masked_output(places, adapter.tool_call(event), event.get("tool_response"))
     return None if output == event.get("tool_response") else adapter.output_reply(event, output)
 
 

@@ -1,27 +1,67 @@
 """Masks a tool's output, keeping the shape that the agent expects it to have."""
 
+import os
 import re
 from collections.abc import Callable
+from fnmatch import fnmatch
+from functools import partial
+from pathlib import Path
 
-from helpers.base.paths import Paths
+from helpers.agents.permissions import ToolCall
+from helpers.guards.places import Places
+from helpers.guards.reads import files_read
+from helpers.secrets.files import file_kind, syntax_of
 from helpers.secrets.redactor import Redactor
 
 # A picture's bytes, and the fields by which an agent tells one kind of output from another.
 NOT_TEXT = {"base64", "type", "mimeType", "media_type"}
-PICTURE = re.compile(r"data:[\w/.+-]+;base64,[\w+/=]+")  # may look like a token by chance
+PICTURE = r"data:[\w/.+-]+;base64,[\w+/=]+"  # may look like a token by chance
+MAX_WORDS = 300
 
 
-def masked_output(paths: Paths, output: object) -> object:
+def masked_output(places: Places, call: ToolCall, output: object) -> object:
     try:
-        return _each_text(output, Redactor.for_home(paths).mask)
+        return _each_text(output, _masker(places, call))
     except Exception as error:  # an agent goes on with the raw output when a hook fails
         notice = f"Agent Terminal withheld this: masking failed ({type(error).__name__})."
         return _each_text(output, lambda text: text and notice)
 
 
+def _masker(places: Places, call: ToolCall) -> Callable[[str], str]:
+    """Return the masking for this call's output, going by the files that the call names."""
+    files = files_read(call.text, places) if call.kind == "shell" else list(call.files)
+    names = re.findall(r"[\w./*?~-]+", call.text)[:MAX_WORDS] if files is None else files
+    stores = [places.resolve(name) for name in names if file_kind(name) == "store"]
+    redactor = Redactor.for_home(places.paths, other_stores=filter(Path.is_file, stores))
+    if files is None:
+        may_show_store = bool(stores) or _may_reach(call.text, names, redactor.stores)
+    else:  # a folder that is searched, or a symlink, leads to a store too
+        reached = tuple(f"{places.resolve(name)}/" for name in files)
+        may_show_store = any(f"{store}/".startswith(reached) for store in redactor.stores)
+    syntaxes = set(map(syntax_of, files or ()))
+    return partial(
+        redactor.mask_output,
+        may_show_store=may_show_store,
+        may_be_cut=files is None,
+        syntax=syntaxes.pop() if len(syntaxes) == 1 else "mixed",
+    )
+
+
+def _may_reach(command: str, words: list[str], stores: list[Path]) -> bool:
+    """Tell whether a command searches folders, or has a word that could name a store."""
+    patterns = {os.path.basename(word) for word in words}
+    if "rg" in patterns or ("grep" in patterns and re.search(r" -\w{0,9}[rR]", command)):
+        return True
+    return any(
+        fnmatch(store.name, pattern) if "*" in pattern else store.name == pattern
+        for store in stores
+        for pattern in patterns
+    )
+
+
 def _each_text(node: object, change: Callable[[str], str]) -> object:
     match node:
-        case str() if not PICTURE.fullmatch(node):
+        case str() if not (node.startswith("data:") and re.fullmatch(PICTURE, node)):
             return change(node)
         case list():
             return [_each_text(item, change) for item in node]

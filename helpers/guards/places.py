@@ -1,14 +1,10 @@
 """Which files the model may touch unasked. Symlinks count as what they lead to."""
 
 import os
-import re
 from pathlib import Path
 
-from helpers.base.paths import ATTACH_HELPER, STARTUP_SCRIPT, Paths
-from helpers.secrets.sources import SKIPPED_STORES
-
-HARMLESS_HIDDEN = {".HA_VERSION", ".gitignore", ".yamllint"}
-KEY_FILE = re.compile(r".*\.(pem|key|p12|pfx|token)|id_(rsa|ecdsa|ed25519)|auth\.json")
+from helpers.base.paths import ATTACH_HELPER, STARTUP_SCRIPT, STORAGE, Paths
+from helpers.secrets.files import file_kind, is_hidden
 
 
 class Places:
@@ -22,13 +18,11 @@ class Places:
         path = self.resolve(name)
         if path.is_relative_to(self.paths.images):
             return True
-        if not self.is_in_config(name) or KEY_FILE.fullmatch(path.name):
+        if not self.is_in_config(name):
             return False
-        match path.relative_to(self.paths.config).parts:
-            case (".storage", store):
-                return bool(SKIPPED_STORES.match(store))
-            case parts:
-                return all(part[0] != "." or part in HARMLESS_HIDDEN for part in parts)
+        relative = "/".join(path.relative_to(self.paths.config).parts)
+        kind = file_kind(relative)
+        return kind not in ("key", "private") and not is_hidden(relative.removeprefix(STORAGE))
 
     def may_list(self, name: str) -> bool:
         return self.may_read(name) or self.resolve(name) == self.paths.config / ".storage"

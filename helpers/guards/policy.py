@@ -1,6 +1,7 @@
 """What each permission mode makes of a tool call."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,7 @@ def _is_harmless(call: ToolCall, places: Places) -> bool:
         case "read":
             return all(map(places.may_read, call.files))
         case "search":
-            sees_hidden = not TEXT_FILES.fullmatch(call.text)
+            sees_hidden = not re.fullmatch(TEXT_FILES, call.text)
             return all(places.may_search(file, sees_hidden=sees_hidden) for file in call.files)
     return False
 

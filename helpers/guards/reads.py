@@ -10,7 +10,7 @@ from collections.abc import Callable
 from helpers.guards.places import Places
 from helpers.guards.shell import NotPlainError, expand, split_commands
 
-TEXT_FILES = re.compile(r"(\*\*/)?\*\.(yaml|yml|jinja|py|js|md|txt|log|\{yaml,yml\})")
+TEXT_FILES = r"(\*\*/)?\*\.(yaml|yml|jinja|py|js|md|txt|log|\{yaml,yml\})"
 ANY, NUMBER = r"(?s:.*)", r"\+?\d+"
 CONTEXT = dict.fromkeys(("-A", "-B", "-C", "-m"), NUMBER)
 # By program: its plain flags, and those that take a value, with what the value may be.
@@ -29,11 +29,11 @@ FLAGS: dict[str, tuple[str, dict[str, str]]] = {
         r"-o|-not|-print",
         {"-type": "[fdl]", "-maxdepth": NUMBER, "-name": ANY, "-iname": ANY, "-path": ANY},
     ),
-    "grep": (r"-[cEFHhiIlLnrsvwx]+", {**CONTEXT, "-e": ANY, "--include": TEXT_FILES.pattern}),
+    "grep": (r"-[cEFHhiIlLnrsvwx]+", {**CONTEXT, "-e": ANY, "--include": TEXT_FILES}),
     "rg": (
         r"-[cFHiIlnNsSvwx]+|--(files|no-heading|line-number|ignore-case|fixed-strings)",
         {**CONTEXT, "-e": ANY, "-t": "yaml|py"}
-        | dict.fromkeys(("-g", "--glob"), rf"!.*|{TEXT_FILES.pattern}"),  # others unhide files
+        | dict.fromkeys(("-g", "--glob"), rf"!.*|{TEXT_FILES}"),  # others unhide files
     ),
 }
 # Commands that open no file by name. Their words are joined by tabs.
@@ -57,16 +57,24 @@ WITHOUT_FILES = (
 
 
 def is_plain_read(line: str, places: Places) -> bool:
+    return files_read(line, places) is not None
+
+
+def files_read(line: str, places: Places) -> list[str] | None:
+    """Return the files and folders whose contents a plain read shows, or None if it is not one."""
     try:
         commands = split_commands(line.strip(" \n"))
         if commands[0][1][0] == "cd" and commands[1:] and commands[1][0] == "&&":
             places = _enter(commands.pop(0)[1][1:], places)
-        return all(
-            _is_read([part for word in words for part in expand(word, places.folder)], places, op)
-            for op, words in commands
-        )
+        return [
+            str(places.folder / file)
+            for operator, words in commands
+            for file in _opened(
+                [part for word in words for part in expand(word, places.folder)], places, operator
+            )
+        ]
     except NotPlainError:
-        return False
+        return None
 
 
 def _enter(words: list[str], places: Places) -> Places:
@@ -77,20 +85,30 @@ def _enter(words: list[str], places: Places) -> Places:
     raise NotPlainError
 
 
-def _is_read(words: list[str], places: Places, operator: str) -> bool:
-    if any("\t" in word or word.startswith("~") for word in words):
-        return False
+def _opened(words: list[str], places: Places, operator: str) -> list[str]:
+    """Return what one command shows the contents of. Raises NotPlainError unless it only reads."""
+    files: list[str] = []
     match words:
+        case _ if any("\t" in word or word.startswith("~") for word in words):
+            is_plain = False
         case ["ha-ws", "validate", "--file", file, "--section", _]:
-            return places.may_read(file)
+            is_plain = places.may_read(file)
         case ["git", "diff", "--", *files] if files:
-            return all(places.may_read(file) and places.resolve(file).is_file() for file in files)
+            is_plain = all(
+                places.may_read(file) and places.resolve(file).is_file() for file in files
+            )
         case [program, *arguments] if program in FLAGS:
             flags, operands = _sort_arguments(arguments, *FLAGS[program])
-            allows, files = _reach(program, flags, operands, places)
-            reads_pipe = operator == "|" and program not in ("ls", "find") and "r" not in flags
-            return all(map(allows, files or ([] if reads_pipe else ["."])))
-    return bool(re.fullmatch(WITHOUT_FILES, "\t".join(words))) and places.may_read(".")
+            allows, named = _reach(program, flags, operands, places)
+            only_lists = program in ("ls", "find")
+            reads_pipe = operator == "|" and not only_lists and "r" not in flags
+            named = named or ([] if reads_pipe else ["."])
+            is_plain, files = all(map(allows, named)), [] if only_lists else named
+        case _:
+            is_plain = bool(re.fullmatch(WITHOUT_FILES, "\t".join(words))) and places.may_read(".")
+    if not is_plain:
+        raise NotPlainError
+    return files
 
 
 def _reach(

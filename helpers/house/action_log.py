@@ -9,9 +9,7 @@ from typing import Any, Literal
 
 from helpers.base.files import locked
 from helpers.base.paths import Paths
-from helpers.house.report import masked
 from helpers.secrets.redactor import Redactor
-from helpers.secrets.sources import SENSITIVE_NAME
 
 Risk = Literal["read", "change", "dangerous"]
 MAX_LOG_BYTES = 1 << 20  # then it becomes the one older file
@@ -21,8 +19,7 @@ MAX_REQUEST_CHARACTERS = 4_000
 @contextmanager
 def logged(paths: Paths, tool: str, risk: Risk, request: Any) -> Iterator[dict[str, Any]]:
     """A change is also noted before it starts, since a reboot leaves no chance afterwards."""
-    redactor = Redactor.for_home(paths)
-    request = masked(request, redactor, SENSITIVE_NAME)
+    request = Redactor.for_home(paths).mask_data(request)
     if len(text := json.dumps(request)) > MAX_REQUEST_CHARACTERS:
         request = f"{text[:MAX_REQUEST_CHARACTERS]} [cut]"
     entry = {"tool": tool, "risk": risk, "request": request, "outcome": "done"}

@@ -7,6 +7,8 @@ from helpers.ha.core import Core, Json
 from helpers.house.references import references
 from helpers.house.states import get_state, state_or_none
 from helpers.house.words import suggestion
+from helpers.secrets.redactor import MASK
+from helpers.secrets.restore import holds_mask
 
 GROUP_TARGETS = ("area_id", "device_id", "floor_id", "label_id")
 MAX_STATES_SHOWN = 20
@@ -14,6 +16,8 @@ MAX_STATES_SHOWN = 20
 
 def call_action(core: Core, action: str, data: Json, entities: Sequence[str] = ()) -> Json:
     """`data` may hold the target too, as `entity_id`, `area_id` and so on."""
+    if holds_mask(data):
+        raise UserError(f"{MASK} stands for a secret that was not shown; no action can take it.")
     if entities:
         if "entity_id" in data:
             raise UserError("Name the entities once: beside the data, or in it.")

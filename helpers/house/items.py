@@ -15,7 +15,8 @@ from helpers.house.references import Known
 from helpers.house.states import state_or_none
 from helpers.house.validation import schema_errors, unknown_names
 from helpers.house.words import suggestion
-from helpers.secrets.redactor import MASK
+from helpers.secrets.redactor import Redactor
+from helpers.secrets.restore import holds_mask, restore_masked
 
 MAX_ITEM_BYTES = 1 << 20
 SCRIPT_ID = re.compile(r"(?!(reload|toggle|turn_on|turn_off)$)[a-z0-9]+(_[a-z0-9]+)*")
@@ -41,6 +42,8 @@ def set_item(
     """Creates the item, or replaces the whole of it."""
     with _editing(core, paths, kind, name) as (store, item_id):
         item = _prepared(kind, item_id, item)
+        if holds_mask(item):
+            item = restore_masked(item, store.current, Redactor.for_home(paths))
         resolved = store.resolved(item)
         known = Known.from_core(core)
         if kind == "script":  # it may call itself
@@ -136,11 +139,8 @@ def _forget(core: Core, kind: Kind, item_id: str) -> None:
 
 
 def _prepared(kind: Kind, item_id: str, item: Json) -> Json:
-    encoded = encode(item)
-    if len(encoded) > MAX_ITEM_BYTES or _depth(item) > 50:
+    if len(encode(item)) > MAX_ITEM_BYTES or _depth(item) > 50:
         raise UserError(f"A {kind} may have at most 1 MiB, nested at most 50 deep.")
-    if MASK.encode() in encoded:
-        raise UserError(f"Saving {MASK} would destroy the value behind it; edit the file.")
     if kind == "script":
         if not SCRIPT_ID.fullmatch(item_id):
             raise UserError(f"{item_id!r} cannot be a script's id; use one like good_night.")

@@ -1,20 +1,16 @@
 """Turns a result into what a model or a person reads: masked, compact, and bounded."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from helpers.base.errors import UserError
 from helpers.base.text import harmless
-from helpers.secrets.redactor import MASK, Redactor
+from helpers.secrets.redactor import Redactor
 
 DEFAULT_LIMIT = 100
 MAX_CHARACTERS = 20_000  # about 5,000 tokens; the agents cut longer output without saying where
-CREDENTIAL_NAME = re.compile(
-    r"(?i)(password|passwd|pwd|psk|token|secret|(api|private|network)_?key)$"
-)
 
 
 class Report(NamedTuple):
@@ -28,35 +24,18 @@ def present(result: Any, redactor: Redactor, *, as_json: bool, limit: int = DEFA
     """`limit` counts rows. Raising it raises the bound on characters too, and 0 lifts both."""
     room = MAX_CHARACTERS * max(limit, DEFAULT_LIMIT) // DEFAULT_LIMIT if limit else None
     if isinstance(result, Report) and result.rows is not None:
-        facts = masked(dict(result.facts), redactor)
-        rows = masked(result.rows[: limit or None], redactor)
+        facts = redactor.mask_data(dict(result.facts))
+        rows = redactor.mask_data(result.rows[: limit or None])
         while room and len(rows) > 1 and len(_listing(result, facts, rows, as_json)) > room:
             rows = rows[: len(rows) * 9 // 10]
         text = _listing(result, facts, rows, as_json)
     else:
-        value = masked(dict(result.facts) if isinstance(result, Report) else result, redactor)
+        value = redactor.mask_data(dict(result.facts) if isinstance(result, Report) else result)
         text = _json(value) if as_json else _text(value)
     if not room or len(text) <= room:
         return text
     note = f"cut at {room:,} of {len(text):,} characters; limit 0 gives all"
     return _json({"cut": note, "start": text[:room]}) if as_json else f"{text[:room]}\n[{note}]"
-
-
-def masked(value: Any, redactor: Redactor, names: re.Pattern[str] = CREDENTIAL_NAME) -> Any:
-    """Value by value, since quoting would disguise a secret. Keys in `names` hide their values."""
-    if isinstance(value, dict):
-        return {
-            masked(key, redactor): MASK
-            if names.search(str(key)) and _could_be_secret(item)
-            else masked(item, redactor, names)
-            for key, item in value.items()
-        }
-    if isinstance(value, list | tuple):
-        return [masked(item, redactor, names) for item in value]
-    if value is None or isinstance(value, bool):
-        return value
-    text = redactor.mask(str(value))
-    return value if isinstance(value, int | float) and text == str(value) else text
 
 
 @contextmanager
@@ -67,11 +46,6 @@ def masking_errors(redactor: Redactor) -> Iterator[None]:
     except UserError as error:
         error.args = (harmless(redactor.mask(str(error)))[:MAX_CHARACTERS],)
         raise
-
-
-def _could_be_secret(value: Any) -> bool:
-    is_reference = str(value).startswith(("!secret ", "{{"))
-    return bool(value) and not is_reference and not isinstance(value, bool | dict)
 
 
 def _listing(report: Report, facts: dict[str, Any], rows: list[Any], as_json: bool) -> str:

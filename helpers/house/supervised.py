@@ -14,10 +14,9 @@ from helpers.base.errors import UnreachableError, UserError
 from helpers.base.paths import Paths
 from helpers.ha.supervisor import Supervisor
 from helpers.house.action_log import Risk, logged
-from helpers.house.report import masked
-from helpers.secrets.inline import mask
+from helpers.secrets.names import value_needed
 from helpers.secrets.redactor import MASK, Redactor
-from helpers.secrets.sources import SENSITIVE_NAME
+from helpers.secrets.restore import holds_mask, restore_masked
 
 METHODS = ("GET", "POST", "PUT", "DELETE")
 PATH = re.compile(r"(/[\w-][\w.-]*)+/?(\?[^\s#]*)?", re.ASCII)
@@ -75,7 +74,15 @@ def supervisor_request(
     request = {"method": method, "path": path, "body": body, "forced": force}
     with logged(paths, "supervisor-api", risk, request):
         _guard_restart(method, path, force)
+        if holds_mask(body):
+            body = restore_masked(body, _saved_options(supervisor, path), Redactor.for_home(paths))
         return supervisor.request(method, path, body)
+
+
+def _saved_options(supervisor: Supervisor, path: str) -> Any:
+    """Return what a request to an add-on's options would replace."""
+    addon = re.fullmatch(r"(/addons/[^/]+)/options", _route(path))
+    return addon and {"options": supervisor.request("GET", f"{addon[1]}/info")["options"]}
 
 
 def run_ha(paths: Paths, arguments: Sequence[str]) -> int:
@@ -117,19 +124,24 @@ def ha_request(arguments: Sequence[str]) -> tuple[str, str]:
 
 
 def _run_masked(command: list[str], redactor: Redactor) -> int:
-    """Line by line, since a log may be followed. An add-on's options often hold passwords."""
+    """Run a command and print its output masked. An add-on's options often hold passwords.
+
+    A log may be followed, so that goes line by line. Other output is masked whole, since a value
+    may stand on the line below its name.
+    """
+    is_log = any(_canonical(word, {"logs": "log lg"}) == "logs" for word in command[1:])
     with subprocess.Popen(command, stdout=subprocess.PIPE, errors="replace") as process:
         assert process.stdout
-        for line in process.stdout:
-            print(_masked_line(line, redactor), end="", flush=True)
+        for text in process.stdout if is_log else [process.stdout.read()]:
+            print(_masked(text, redactor), end="", flush=True)
     return process.returncode
 
 
-def _masked_line(line: str, redactor: Redactor) -> str:
+def _masked(text: str, redactor: Redactor) -> str:
     with suppress(ValueError):
-        if line.startswith("{"):
-            return json.dumps(masked(json.loads(line), redactor)) + "\n"
-    return mask(line, redactor)
+        if text.startswith("{"):
+            return json.dumps(redactor.mask_data(json.loads(text))) + "\n"
+    return redactor.mask(text)
 
 
 def _guard_restart(method: str, path: str, force: bool) -> None:
@@ -154,7 +166,7 @@ def _without_passwords(arguments: Sequence[str]) -> list[str]:
     shown, hide_next = [], False
     for argument in arguments:
         flag, equals, _ = argument.partition("=")
-        secret_flag = flag.startswith("-") and bool(SENSITIVE_NAME.search(flag))
+        secret_flag = flag.startswith("-") and bool(value_needed(flag))
         shown.append(
             MASK if hide_next else f"{flag}={MASK}" if secret_flag and equals else argument
         )

@@ -54,7 +54,8 @@ def item_tools(kind: Kind, shape: str) -> list[Tool]:
     saving = f"""Create the {kind} with this id, or replace the whole of it. config is {shape}.
         It is validated, saved with the file's comments kept, reloaded, and taken back unless it
         loads. Unknown entities and actions are refused unless allow_unknown. Leave a value such as
-        "!secret name" as it is. Returns what it replaced."""
+        "!secret name" or "[masked-secret]" as it is: the real one is kept. Returns what it
+        replaced."""
     return [
         Tool(f"get_{kind}", read, f"One {kind}'s config and file, by its id or entity id."),
         Tool(f"set_{kind}", save, saving, read_only=False),

@@ -5,7 +5,6 @@ import time
 from helpers.base.paths import Paths
 from helpers.ha.core import Core
 from helpers.ha.supervisor import Supervisor, has_supervisor
-from helpers.secrets.inline import mask
 from helpers.secrets.redactor import Redactor
 
 LINES = 60
@@ -23,5 +22,5 @@ def recent_logs(paths: Paths) -> list[str]:
                 f"{entry['level']} [{entry['name']}] {entry['message'][-1]}"
                 for entry in reversed(core.ws("system_log/list"))
             )
-    lines = mask(text, Redactor.for_home(paths)).splitlines()
+    lines = Redactor.for_home(paths).mask(text).splitlines()
     return [line[:MAX_LINE_LENGTH] for line in lines[-LINES:]]

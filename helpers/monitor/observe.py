@@ -15,7 +15,6 @@ from helpers.ha.core import Core
 from helpers.ha.errors import BadTokenError
 from helpers.monitor import sources
 from helpers.monitor.findings import RISKS, Cause, Finding, Observation, folder_of, latest, save
-from helpers.secrets.inline import one_line
 from helpers.secrets.redactor import Redactor
 
 MAX_FINDINGS = 200
@@ -36,10 +35,10 @@ def observe(paths: Paths) -> Observation:
         fresh = merge(observation, current, latest(paths))
         redactor = Redactor.for_home(paths)
         for finding in (one for one in observation.findings if current.get(one.key) is one):
-            finding.title = one_line(finding.title, redactor, MAX_TEXT)
-            finding.detail = one_line(finding.detail, redactor, MAX_TEXT)
+            finding.title = redactor.mask_line(finding.title, MAX_TEXT)
+            finding.detail = redactor.mask_line(finding.detail, MAX_TEXT)
         for texts in (observation.facts, observation.unread):
-            texts.update({name: one_line(text, redactor, MAX_TEXT) for name, text in texts.items()})
+            texts.update({name: redactor.mask_line(text, MAX_TEXT) for name, text in texts.items()})
         with suppress(UserError, OSError):  # the findings matter more than their causes
             _name_causes(paths, fresh)
         save(paths, observation)

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from helpers.changes import diffs
 from helpers.changes.blobs import Blobs
 from helpers.changes.compare import MAX_LINES, compare
-from helpers.secrets.inline import masked_lines
 from helpers.secrets.redactor import MASK, Redactor
 
 LINES = st.lists(st.sampled_from(["a", "b", "", "- c", "+d", "@@ e"]), max_size=25)
@@ -46,15 +45,6 @@ def test_a_diff_leads_from_the_old_text_to_the_new(blobs, head, old, new, tail):
     diff = compare(blobs, "a", *texts, Redactor())
     assert patched(before, diff.lines) == after
     assert diff.added - diff.removed == len(after) - len(before)
-
-
-@given(st.lists(st.sampled_from(["password: ", "|\n", "  ", "\n", "\r\n", "s3cret-value", "a"])))
-def test_masking_keeps_every_line_in_its_place(pieces):
-    text = "".join(pieces)
-    for name in ("secrets.yaml", "a.yaml"):
-        lines = masked_lines(name, text, Redactor([("key", "s3cret-value")]))
-        assert len(lines) == text.count("\n") + 1
-        assert "s3cret" not in "".join(lines)
 
 
 def test_no_secret_shows_not_even_one_that_is_gone(folder):

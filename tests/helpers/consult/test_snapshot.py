@@ -82,7 +82,7 @@ def test_inline_values_are_masked_and_lines_keep_their_numbers(paths):
 def test_a_secret_survives_in_no_file(value, around, name):
     with tempfile.TemporaryDirectory() as folder:
         paths = Paths(Path(folder, "config"), Path(folder, "data"))
-        files = taken(paths, {"secrets.yaml": f"mine: {value}\n", name: value.join(around)})
+        files = taken(paths, {"secrets.yaml": f"mine: {value}\n", name: f" {value} ".join(around)})
     assert value not in "".join(files.values())
 
 

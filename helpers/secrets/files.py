@@ -1,0 +1,84 @@
+"""Which files hold secrets. Paths are relative to the config folder."""
+
+import re
+from collections.abc import Set
+from typing import Literal
+
+# store: its names may show, and nothing else. key: nothing of it may show.
+# private: Home Assistant's own state and sign-ins, where credentials stand among other things.
+FileKind = Literal["store", "key", "private", "database", "ordinary"]
+
+# In code only strings can be secrets. In settings nothing is code. YAML and output hold both.
+Syntax = Literal["code", "settings", "mixed"]
+
+CODE_ENDINGS = (".py", ".js", ".mjs", ".ts")
+SETTINGS_ENDINGS = (".ini", ".conf", ".cfg", ".cnf", ".toml", ".properties", ".txt")
+PROSE_AND_PROGRAMS = (*CODE_ENDINGS, ".sh", ".md", ".html", ".css", ".jinja", ".h", ".cpp")
+MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".mp3", ".wav", ".mp4", ".pyc")
+STORE_NAMES = ("secrets.yaml", "secrets.yml", "secret.yaml")
+HARMLESS_HIDDEN = {".HA_VERSION", ".gitignore", ".yamllint"}
+# Any integration may keep credentials in `.storage`, so only what is named here is ordinary.
+SETTINGS_IN_STORAGE = (
+    r"core\.(area|category|device|entity|floor|label)_registry|lovelace(\.[\w-]+|_\w+)?"
+    r"|input_(boolean|button|datetime|number|select)|counter|energy|schedule|timer"
+)
+STATE_IN_STORAGE = r"core\.restore_state|trace\.[\w.]+|hacs\.(data|repositories)"
+KEY_FILE = r".*\.(pem|key|p12|pfx|token|jks|keystore|knxkeys|ovpn|ppk)|id_(rsa|dsa|ecdsa|ed25519)"
+STORE = (
+    r"[.#_]*secrets?(\.ya?ml.*|\.\w+)?|(.*\.)?env(\.\w+)?|\.netrc|\.?htpasswd|\.git-credentials"
+    r"|coordinator_backup.*|.*service.?account.*\.json.*"
+)
+TELLING_NAME = r"secret|credential|token|passw|cookie"
+DATABASE = r".*\.(db|sqlite3?)(-\w+)?(\.(corrupt|backup|bak|old).*)?"
+
+
+def file_kind(path: str, text: str = "", secret_names: Set[str] = frozenset()) -> FileKind:
+    """Classify a file. With its text and the names in `secrets.yaml`, copies are known too."""
+    *folders, name = path.lower().split("/")
+    if folders[-1:] == [".storage"]:
+        is_ordinary = re.fullmatch(f"{SETTINGS_IN_STORAGE}|{STATE_IN_STORAGE}", name)
+        return "ordinary" if is_ordinary else "private"
+    if name.endswith(PROSE_AND_PROGRAMS + MEDIA):
+        return "ordinary"
+    if name == "auth.json" or re.fullmatch(KEY_FILE, name):
+        return "key"
+    if re.match(r"\s*(-----BEGIN [A-Z ]*PRIVATE|PuTTY-User-Key)", text):
+        return "key"
+    if re.fullmatch(DATABASE, name) or text.startswith("SQLite format 3\0"):
+        return "database"
+    if {".storage", ".cloud"}.intersection(folders):
+        return "private"
+    if copy := re.match(r'\s*\{\s*"version":[^{]{0,80}"key":\s*"([^"/]+)"', text):
+        return file_kind(f".storage/{copy[1]}")
+    is_telling = bool(re.search(TELLING_NAME, name)) or folders[-1:] == ["secrets"]
+    if re.fullmatch(STORE, name) or (is_telling and not re.search(r"\.ya?ml", name)):
+        return "store"
+    if re.search(r'"type": *"service_account"|zigpy/open-coordinator-backup', text[:400]):
+        return "store"
+    # `secret_santa.yaml` is no store, and `old.yaml` may be one.
+    names = flat_names(text)
+    return "store" if names and (is_telling or shares_names(names, secret_names)) else "ordinary"
+
+
+def syntax_of(path: str) -> Syntax:
+    if path.endswith(CODE_ENDINGS):
+        return "code"
+    return "settings" if path.endswith(SETTINGS_ENDINGS) else "mixed"
+
+
+def flat_names(text: str) -> set[str]:
+    """Return the names of a file that is mostly lines of `name: value`, and else none."""
+    if len(text) > 1 << 18 or "!secret " in text or "{{" in text:
+        return set()
+    names = re.findall(r"""(?m)^\ufeff?["']?([\w.-]+)["']?:[ \t\xa0]*[^\s!#]""", text)
+    lines = re.findall(r"(?m)^[ \t-]*[\w.-]+:", text)
+    return set(names) if len(names) * 4 >= len(lines) * 3 else set()
+
+
+def shares_names(names: Set[str], secret_names: Set[str]) -> bool:
+    return bool(names) and len(names & secret_names) * 2 >= len(names)
+
+
+def is_hidden(path: str) -> bool:
+    """Tell whether a file is hidden or in a hidden folder, where programs keep their sign-ins."""
+    return any(part[0] == "." and part not in HARMLESS_HIDDEN for part in path.split("/") if part)
