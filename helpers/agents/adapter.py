@@ -85,7 +85,6 @@ class Adapter(Cli, ABC):
     sign_in_screen: re.Pattern[str]
     api_host: str
     sandbox_arguments: tuple[str, ...] = ()  # exit with 0 if its sandbox can start
-    gaps_outside_image: tuple[str, ...] = ()  # what only `system_files` can close
     early_decisions: tuple[Decision, ...]  # those that its PreToolUse hook may make
 
     @abstractmethod
@@ -164,19 +163,6 @@ class Adapter(Cli, ABC):
     def loses_folder(self, event: Mapping[str, Any]) -> bool:
         """Whether the request for approval will name another folder than this call runs in."""
         return False
-
-    def decision_reply(
-        self, event: Mapping[str, Any], decision: Decision, reason: str
-    ) -> dict[str, Any] | None:
-        name = event["hook_event_name"]
-        if name == "PermissionRequest" and decision == "allow":
-            return hook_reply(name, decision={"behavior": "allow"})
-        if name == "PreToolUse" and decision in self.early_decisions:
-            return hook_reply(name, permissionDecision=decision, permissionDecisionReason=reason)
-        return None
-
-    def output_reply(self, event: Mapping[str, Any], output: object) -> Reply:
-        return self.render_output(ToolFinished(self.tool_call(event), None), output)
 
     @abstractmethod
     def arguments(self, paths: Paths, own: Hooks, conversation: str | None) -> list[str]:

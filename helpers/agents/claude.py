@@ -21,7 +21,7 @@ from helpers.agents.adapter import (
 )
 from helpers.agents.events import FileEdit, ToolCall, ToolFinished
 from helpers.agents.house_tools import MCP_NAME, READ_ONLY_TOOLS, mcp_command
-from helpers.agents.permissions import GUARD_EVENTS, guard_command, in_our_image
+from helpers.agents.permissions import GUARD_EVENTS, command_variables, guard_command, in_our_image
 from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
 
@@ -72,7 +72,7 @@ class Claude(Adapter):
         settings = {
             "hooks": {event: [guard] for event in GUARD_EVENTS},
             "permissions": {"defaultMode": "default"},
-            "env": {"DISABLE_AUTOUPDATER": "1"},
+            "env": {"DISABLE_AUTOUPDATER": "1", **command_variables()},
         }
         return {Path("/etc/claude-code/managed-settings.json"): json.dumps(settings, indent=2)}
 
@@ -87,7 +87,7 @@ class Claude(Adapter):
         if not in_our_image():
             for event in GUARD_EVENTS:
                 hooks.setdefault(event, []).append(_hook_group(guard_command(paths, self.name)))
-            settings["env"] = {"CLAUDE_CODE_SHELL_PREFIX": str(SHELL)}
+            settings["env"] = {"CLAUDE_CODE_SHELL_PREFIX": str(SHELL), **command_variables()}
         return ["--permission-mode", "manual", "--settings", json.dumps(settings)]
 
     def rehearsal(self, model_url: str) -> tuple[list[str], dict[str, str]]:

@@ -55,10 +55,6 @@ class Codex(Adapter):
     sign_in_screen = re.compile("Sign in with ChatGPT")
     api_host = "chatgpt.com"
     sandbox_arguments = ("sandbox", "--", "true")
-    gaps_outside_image = (
-        "Its sandbox lets any file be read unasked, sign-ins too.",
-        "The output of a command that is still running is not masked.",
-    )
     early_decisions = ("deny",)
 
     def arguments(self, paths: Paths, own: Hooks, conversation: str | None) -> list[str]:

@@ -6,7 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from helpers.agents.adapter import HOOK_TIMEOUT_S, Hooks
-from helpers.agents.permissions import GUARD_EVENTS, guard_command, in_our_image
+from helpers.agents.permissions import (
+    GUARD_EVENTS,
+    GUARDS,
+    command_variables,
+    guard_command,
+    in_our_image,
+    masking_word,
+)
 from helpers.base.current_options import options_or_defaults
 from helpers.base.paths import Paths
 
@@ -28,15 +35,21 @@ mcp_oauth_credentials_store = "file"
 check_for_update_on_startup = false
 features.daemon_auto_start = false
 """
+OUTSIDE_SETTINGS = (
+    "features.hooks=true",
+    "features.shell_snapshot=false",  # it wraps each command in a script of its own
+    "features.unified_exec_tty=false",
+)
 
 
 def system_files(paths: Paths) -> dict[Path, str]:
     trust = f'projects.{toml(str(paths.config))}.trust_level = "trusted"\n'
     guard = _hook_groups([guard_command(paths, "codex")])
     hooks = "".join(f"hooks.{event} = {guard}\n" for event in GUARD_EVENTS)
+    variables = "".join(f"{setting}\n" for setting in _variable_settings(command_variables()))
     return {
         Path("/etc/codex/requirements.toml"): REQUIREMENTS,
-        Path("/etc/codex/config.toml"): SYSTEM_SETTINGS + trust + hooks,
+        Path("/etc/codex/config.toml"): SYSTEM_SETTINGS + trust + hooks + variables,
     }
 
 
@@ -48,7 +61,20 @@ def guard_flags(paths: Paths, own: Hooks) -> list[str]:
         hooks.setdefault(event, []).append(guard_command(paths, "codex"))
     is_full = options_or_defaults(paths).permission_mode == "full"
     sandbox = "danger-full-access" if is_full else "read-only"  # so that an edit has to ask
-    return ["--sandbox", sandbox, "--ask-for-approval", "on-request", *hook_flags(hooks)]
+    startup = GUARDS / "shell-startup"  # leads to `helpers.guards.codex_shell`
+    variables = command_variables() | {
+        "BASH_ENV": str(startup / ".zshenv"),
+        "ZDOTDIR": str(startup),
+        "AGENT_TERMINAL_MASKING": masking_word(paths),
+    }
+    settings = [*_variable_settings(variables), *OUTSIDE_SETTINGS]
+    flags = [flag for setting in settings for flag in ("-c", setting)]
+    return ["--sandbox", sandbox, "--ask-for-approval", "on-request", *flags, *hook_flags(hooks)]
+
+
+def _variable_settings(variables: Mapping[str, str]) -> list[str]:
+    """Return the settings that give variables to the model's commands, and to nothing else."""
+    return [f"shell_environment_policy.set.{key}={toml(value)}" for key, value in variables.items()]
 
 
 def hook_flags(commands: Mapping[str, list[str]]) -> list[str]:

@@ -2,12 +2,15 @@
 
 import os
 import shlex
+import sys
+from pathlib import Path
 from typing import Literal
 
 from helpers.base.current_options import options_or_defaults
 from helpers.base.paths import Paths, own_module
 
 GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse")
+GUARDS = Path(__file__).parents[1] / "guards"
 IMAGE_VARIABLE = "AGENT_TERMINAL_IMAGE"  # set by our Dockerfile
 
 Decision = Literal["allow", "ask", "deny", "leave"]  # `leave` it to the agent's own rules
@@ -20,6 +23,17 @@ def in_our_image() -> bool:
 
 def guard_command(paths: Paths, agent: str) -> str:
     """Return the guard's command line. It holds the options, so no tool call has to read them."""
-    options = options_or_defaults(paths)
-    masking = "masked" if options.mask_secrets else "unmasked"
-    return shlex.join([*own_module("helpers.guards"), agent, options.permission_mode, masking])
+    mode = options_or_defaults(paths).permission_mode
+    return shlex.join([*own_module("helpers.guards"), agent, mode, masking_word(paths)])
+
+
+def masking_word(paths: Paths) -> str:
+    return "masked" if options_or_defaults(paths).mask_secrets else "unmasked"
+
+
+def command_variables() -> dict[str, str]:
+    """Return the variables that put the agent's git commands, and no others, under our hooks."""
+    return {
+        "GIT_CONFIG_PARAMETERS": f"'core.hooksPath={GUARDS / 'git-hooks'}'",
+        "AGENT_TERMINAL_PYTHON": sys.executable,
+    }

@@ -8,6 +8,7 @@ from helpers.base.paths import Paths
 from helpers.cli import ha_api
 from helpers.cli.common import Command, Group, json_option
 from helpers.cli.output import EXIT_CODES, config_option, reporting
+from helpers.house.gitignore import gitignore
 
 
 @click.group(cls=Group, invoke_without_command=True, epilog=EXIT_CODES)
@@ -52,6 +53,12 @@ def audit_config(config: Path | None, offline: bool) -> object:
     from helpers.house.validation import audit_folder
 
     return audit_folder(Paths.find(config).config, offline)
+
+
+@main.command("gitignore")
+def print_gitignore() -> None:
+    """Print a .gitignore that keeps this home's secrets and databases out of git."""
+    click.echo(gitignore(Paths.find()), nl=False)
 
 
 @click.command(cls=Command)

@@ -10,18 +10,12 @@ from helpers.base.errors import UserError
 from helpers.base.options import load_options
 from helpers.base.paths import STORAGE, Paths
 from helpers.changes.coverage import Limits, TooLargeError, can_keep, scan
-from helpers.secrets.files import file_kind, is_hidden
+from helpers.secrets.files import DESCRIPTIONS, file_kind, is_hidden
 from helpers.secrets.redactor import Redactor
 
 LIMITS = Limits(100_000, 256 << 20)
 MAX_OTHER_BYTES = 512 << 10  # larger files, but for YAML and registries, are bundles or data
 BULK = ("www/community", "custom_components/*/hacs_frontend", "custom_components/*/translations")
-LEFT_OUT = {
-    "store": "secrets.yaml and its copies",
-    "key": "keys and credentials",
-    "private": "keys and credentials",
-    "database": "databases",
-}
 
 
 def take_snapshot(paths: Paths, target: Path) -> Counter[str]:
@@ -64,8 +58,8 @@ class _Copier:
             return "not text"
         text = content.decode("utf-8-sig", "replace")
         kind = self.redactor.file_kind(name, text)
-        if kind in LEFT_OUT:
-            return LEFT_OUT[kind]
+        if kind in DESCRIPTIONS:
+            return DESCRIPTIONS[kind]
         content = self.redactor.mask_file(name, text, kind).encode()
         created = os.open(self._place(name), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o444)
         try:
@@ -93,8 +87,8 @@ class _Copier:
 
 
 def _by_name(name: str, size: int) -> str:
-    if (kind := file_kind(name)) in LEFT_OUT:
-        return LEFT_OUT[kind]
+    if (kind := file_kind(name)) in DESCRIPTIONS:
+        return DESCRIPTIONS[kind]
     if name.startswith(STORAGE):
         return ""
     if is_hidden(name):

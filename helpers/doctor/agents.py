@@ -34,8 +34,6 @@ def agent(adapter: Adapter, paths: Paths) -> Iterator[Finding]:
     if credentials.exists() and credentials.stat().st_mode & 0o077:
         yield Finding("warn", f"{label} sign-in", f"Others may read it: chmod 600 {credentials}")
     yield _sandbox(adapter, program)
-    for gap in () if in_our_image() else adapter.gaps_outside_image:
-        yield Finding("warn", f"{label} guard", gap)
     try:
         rehearse(paths, adapter, program)
     except UserError as error:

@@ -3,31 +3,31 @@
 import json
 import os
 import sys
-from pathlib import Path
-from typing import Any
 
+from helpers.agents.adapter import Reply
+from helpers.agents.events import ApprovalRequested, ToolCalled, ToolFinished
 from helpers.agents.registry import ADAPTERS
 from helpers.base.paths import Paths
-from helpers.guards.places import Places
 
 
-def respond(agent: str, mode: str, masking: str, event: dict[str, Any]) -> dict[str, Any] | None:
+def respond(agent: str, mode: str, masking: str, payload: bytes) -> Reply | None:
+    """Return the reply to a hook event. The agent waits, so only the needed half is imported."""
     adapter, paths = ADAPTERS[agent], Paths.find()
-    if event["hook_event_name"] != "PostToolUse":
-        from helpers.guards.policy import decide
+    match event := adapter.read_event(payload):
+        case ToolCalled(call) | ApprovalRequested(call):
+            from helpers.guards.policy import decide
 
-        return adapter.decision_reply(event, *decide(paths, adapter, mode, event))
-    if masking == "unmasked":
-        return None
-    from helpers.guards.masking import masked_output
+            return adapter.render_decision(event, *decide(paths, mode, call))
+        case ToolFinished(call, output) if masking != "unmasked":
+            from helpers.guards.masking import masked_output
 
-    places = Places(paths, Path(event["cwd"]))
-    output = masked_output(places, adapter.tool_call(event), event.get("tool_response"))
-    return None if output == event.get("tool_response") else adapter.output_reply(event, output)
+            masked = masked_output(paths, call, output)
+            return None if masked == output else adapter.render_output(event, masked)
+    return None
 
 
 if __name__ == "__main__":
     _, agent, mode, masking = sys.argv
-    if reply := respond(agent, mode, masking, json.load(sys.stdin.buffer)):
+    if reply := respond(agent, mode, masking, sys.stdin.buffer.read()):
         print(json.dumps(reply), flush=True)
     os._exit(0)  # the agent is waiting, and Python takes some milliseconds to tidy up

@@ -7,7 +7,8 @@ from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
 
-from helpers.agents.permissions import ToolCall
+from helpers.agents.events import ToolCall
+from helpers.base.paths import Paths
 from helpers.guards.places import Places
 from helpers.guards.reads import files_read
 from helpers.secrets.files import file_kind, syntax_of
@@ -19,9 +20,9 @@ PICTURE = r"data:[\w/.+-]+;base64,[\w+/=]+"  # may look like a token by chance
 MAX_WORDS = 300
 
 
-def masked_output(places: Places, call: ToolCall, output: object) -> object:
+def masked_output(paths: Paths, call: ToolCall, output: object) -> object:
     try:
-        return _each_text(output, _masker(places, call))
+        return _each_text(output, _masker(Places(paths, call.folder), call))
     except Exception as error:  # an agent goes on with the raw output when a hook fails
         notice = f"Agent Terminal withheld this: masking failed ({type(error).__name__})."
         return _each_text(output, lambda text: text and notice)

@@ -10,8 +10,8 @@ from helpers.secrets.files import file_kind, is_hidden
 class Places:
     """Judges names as a program that runs in `folder` would understand them."""
 
-    def __init__(self, paths: Paths, folder: Path) -> None:
-        self.paths, self.folder = paths, folder
+    def __init__(self, paths: Paths, folder: Path | str) -> None:
+        self.paths, self.folder = paths, Path(folder)
 
     def may_read(self, name: str) -> bool:
         """Pasted files, and what is in the config folder, but for hidden files and keys."""

@@ -2,41 +2,54 @@
 
 import json
 import re
-from pathlib import Path
-from typing import Any
 
-from helpers.agents.adapter import Adapter
 from helpers.agents.events import ToolCall
+from helpers.agents.house_tools import MCP_NAME
 from helpers.agents.permissions import Decision
 from helpers.base.paths import Paths
 from helpers.guards.places import Places
 from helpers.guards.reads import TEXT_FILES, is_plain_read
-from helpers.secrets.redactor import MASK
+from helpers.secrets.values import MASK
 
 HOLDS_MASK = (
     f"Refused: this holds {MASK}, which stands for a secret that you were not shown, and writing "
-    "it would destroy that secret. Leave such lines alone: append with >>, or change one key by "
-    "its name with sed. In other files, use !secret NAME."
+    "it would destroy that secret. Edit only the lines round it, append with >>, or change its "
+    "line by name with sed. set_automation and its like, and a single ha-cli ws, ha-cli post or "
+    "supervisor-api command, do take the marker, and keep the real value."
 )
 NEEDS_FULL_PATHS = "Name the files by their absolute paths, or patch from the config folder."
+SKIPS_GIT_CHECK = (
+    "Refused: this would skip the check that keeps secrets out of git. Run it without "
+    "--no-verify, and leave core.hooksPath and GIT_CONFIG_PARAMETERS as they are."
+)
+# One of our commands that restore masked values, with its body as an argument or on its input.
+WORD = r"""(?:[\w./:@=-]|'[^']*'|"(?:[^"\\`$]|\\.)*")++"""
+SAVES_THROUGH_US = (
+    rf"(?:echo {WORD} \| )?(?:ha-cli (?:ws|post)|supervisor-api)(?: {WORD})*+"
+    r"(?: ?<< ?'(\w+)'\n(?:(?!\1\n).*\n)*\1)?"
+)
+SKIPS_HOOKS = (
+    r"\bpush\b[^\n;|&]{0,300} --no-veri|-c ?['\"]?(?i:core\.hookspath)|GIT_CONFIG_PARAMETERS"
+    r"|\bsend-pack\b"
+)
 
 
-def decide(
-    paths: Paths, adapter: Adapter, mode: str, event: dict[str, Any]
-) -> tuple[Decision, str]:
-    """The decision, and the reason to show with it."""
+def decide(paths: Paths, mode: str, call: ToolCall) -> tuple[Decision, str]:
+    """Return the decision, and the reason to show with it."""
     try:
-        call, places = adapter.tool_call(event), Places(paths, Path(event["cwd"]))
+        places = Places(paths, call.folder)
         if _is_harmless(call, places):
             return "allow", "A plain read."
         if call.kind == "question":
             return "leave", ""
-        if MASK in json.dumps(event["tool_input"]):
+        if MASK in json.dumps(call.input) and not _restores_mask(call):
             return "deny", HOLDS_MASK
+        if call.kind == "shell" and "git" in call.text and re.search(SKIPS_HOOKS, call.text):
+            return "deny", SKIPS_GIT_CHECK
         if mode == "full":
             return "allow", "The permission mode is full."
         if call.kind == "edit":
-            return _decide_edit(call, places, mode, adapter.loses_folder(event))
+            return _decide_edit(call, places, mode)
     except Exception as error:  # an agent falls back on its own, looser rules when a hook fails
         return "ask", f"This could not be judged ({type(error).__name__})."
     return ("leave", "") if call.kind == "other" else ("ask", "This is not a plain read.")
@@ -54,10 +67,16 @@ def _is_harmless(call: ToolCall, places: Places) -> bool:
     return False
 
 
-def _decide_edit(
-    call: ToolCall, places: Places, mode: str, loses_folder: bool
-) -> tuple[Decision, str]:
-    if mode == "auto" and loses_folder and not all(file.startswith("/") for file in call.files):
+def _restores_mask(call: ToolCall) -> bool:
+    """Tell whether a call goes to a tool of ours that puts real values back, or else refuses."""
+    if call.kind == "shell":
+        return bool(re.fullmatch(SAVES_THROUGH_US, call.text.strip()))
+    return call.tool.replace("-", "_").startswith(f"mcp__{MCP_NAME.replace('-', '_')}__set_")
+
+
+def _decide_edit(call: ToolCall, places: Places, mode: str) -> tuple[Decision, str]:
+    is_relative = not all(file.startswith("/") for file in call.files)
+    if mode == "auto" and call.loses_folder and is_relative:
         return "deny", NEEDS_FULL_PATHS  # the request for approval would name other files
     if any(map(places.is_protected, call.files)):
         return "ask", "This file is protected."

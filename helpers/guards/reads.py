@@ -44,7 +44,7 @@ WITHOUT_FILES = (
     r"|git diff( --cached)? --(stat|name-only|name-status)"
     r"|ha-api (state|states|services|history|logbook|template)( .*)?"
     r"|ha-ws (entity-registry|device-registry|areas|exposed|target-info|traces)( .*)?"
-    r"|ha-toolbox( --json)?( (orientation|tools|states|services)( .*)?)?"
+    r"|ha-toolbox( --json)?( (orientation|tools|gitignore|states|services)( .*)?)?"
     r"|ha-toolbox audit-config( --offline| --json)*"
     r"|ha-site-memory (find|status|refresh)( .*)?"
     r"|(ha-mcp-status|ha-cli config|ha-monitor (status|once))( --json)?"

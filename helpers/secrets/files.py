@@ -8,6 +8,12 @@ from typing import Literal
 # private: Home Assistant's own state and sign-ins, where credentials stand among other things.
 FileKind = Literal["store", "key", "private", "database", "ordinary"]
 
+DESCRIPTIONS: dict[FileKind, str] = {
+    "store": "secrets.yaml, its copies and its like",
+    "key": "keys and sign-ins",
+    "private": "Home Assistant's credentials",
+    "database": "databases and backups",
+}
 # In code only strings can be secrets. In settings nothing is code. YAML and output hold both.
 Syntax = Literal["code", "settings", "mixed"]
 
@@ -44,7 +50,8 @@ def file_kind(path: str, text: str = "", secret_names: Set[str] = frozenset()) -
         return "key"
     if re.match(r"\s*(-----BEGIN [A-Z ]*PRIVATE|PuTTY-User-Key)", text):
         return "key"
-    if re.fullmatch(DATABASE, name) or text.startswith("SQLite format 3\0"):
+    is_backup = folders[-1:] == ["backups"] and name.endswith(".tar")
+    if is_backup or re.fullmatch(DATABASE, name) or text.startswith("SQLite format 3\0"):
         return "database"
     if {".storage", ".cloud"}.intersection(folders):
         return "private"

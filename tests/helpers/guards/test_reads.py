@@ -178,8 +178,7 @@ def test_what_is_accepted_means_the_same_to_bash_and_dash(home, text):
 
 
 def decision(home, agent, mode, tool, **fields):
-    event = {"cwd": str(home.config), "tool_name": tool, "tool_input": fields}
-    return decide(home, ADAPTERS[agent], mode, event)[0]
+    return decide(home, mode, ADAPTERS[agent].read_call(tool, fields, str(home.config)))[0]
 
 
 def patch(*headers):
@@ -212,6 +211,16 @@ def test_no_mode_writes_the_mask(home, mode):
     assert decision(home, "codex", mode, "Bash", command=f"echo '{MASK}' >a") == "deny"
     assert decision(home, "claude", mode, "mcp__x__save", config={"a": MASK}) == "deny"
     assert decision(home, "codex", mode, "Bash", command=f"rg -F '{MASK}'") == "allow"
+
+
+def test_our_own_saving_tools_may_be_given_the_mask(home):
+    body = f"""{{"type": "lovelace/config/save", "config": {{"a": "{MASK}"}}}}"""
+    saves = [f"ha-cli ws '{body}'", f"ha-cli ws @- <<'END'\n{body}\nEND"]
+    for command in saves:
+        assert decision(home, "codex", "full", "Bash", command=command) == "allow"
+        for more in (f"; echo '{MASK}' >a", f"\necho '{MASK}' >a\nEND", " >a"):
+            assert decision(home, "codex", "full", "Bash", command=command + more) == "deny"
+    assert decision(home, "claude", "ask", "mcp__agent-terminal__set_script", a=MASK) == "leave"
 
 
 def test_what_cannot_be_judged_asks(home):

@@ -1,17 +1,20 @@
 """The real agents, in a container that may make no namespaces."""
 
 import json
+import re
+import subprocess
 
 import pytest
 
 from helpers.secrets.redactor import MASK
 from tests.client import Client
-from tests.fakes.model import history, is_tool_result
+from tests.fakes.model import asking_prompt, history, is_tool_result
 from tests.waiting import until
 
 PASSWORD, TOKEN = "made-up-wifi-password", "made-up-refresh-token-0815"
 SECRETS = f"wifi_password: {PASSWORD}\nport: 80\n"
 both = pytest.mark.parametrize("name", ["codex", "claude"])
+anywhere = pytest.mark.parametrize("place", ["container", "app"])
 
 
 class Driver:
@@ -113,11 +116,37 @@ def test_full_asks_nothing_even_as_root(container, model, name):
     assert (container.config / "made").exists()
 
 
-def test_a_command_that_is_still_running_is_masked_too(container, model):
-    agent = Driver(container, model, "codex", permission_mode="full")
+@both
+@anywhere
+def test_no_mode_lets_a_commit_carry_secrets(request, place, model, name):
+    app = request.getfixturevalue(place)
+    subprocess.run(["git", "init", "-q", app.config], check=True)
+    agent = Driver(app, model, name, permission_mode="full")
+    said = agent.unasked("RUN git add -A && git -c user.name=a -c user.email=a commit -m all")
+    assert all(word in said for word in ("stopped", "secrets.yaml", ".storage/auth", "gitignore"))
+    assert "Refused" in agent.unasked("RUN git push --no-verify origin main")
+    assert not subprocess.check_output(["git", "-C", app.config, "rev-list", "--all"])
+
+
+@anywhere
+def test_a_command_that_is_still_running_is_masked_too(request, place, model):
+    agent = Driver(request.getfixturevalue(place), model, "codex", permission_mode="full")
     slow = {"cmd": "cat secrets.yaml; sleep 1", "yield_time_ms": 250}
-    assert MASK in agent.unasked(f"CALL exec_command {json.dumps(slow)}")
-    assert MASK in agent.unasked(f"CALL exec_command {json.dumps(slow | {'timeout_ms': 700})}")
+    for call in (slow, slow | {"timeout_ms": 700}):
+        said = agent.unasked(f"CALL exec_command {json.dumps(call)}")
+        if running := re.search(r"running with session ID (\d+)", said):
+            said = agent.unasked(f'CALL write_stdin {{"session_id": {running[1]}}}')
+        assert MASK in said
+    assert PASSWORD not in model.seen()
+
+
+def test_outside_the_addon_codex_reads_no_sign_in_unasked(app, model):
+    (app.home / "sign-in").write_text("made up, and of no known shape")
+    agent = Driver(app, model, "codex")
+    for command in ("cat ~/sign-in", "cat .storage/auth"):
+        assert "require_escalated" in agent.unasked(f"RUN {command}")
+    assert "no known shape" not in model.seen()
+    assert "no known shape" in agent.asked(asking_prompt("codex", "cat ~/sign-in"))
 
 
 @both
