@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import tempfile
 import time
@@ -13,7 +14,8 @@ from statistics import median
 import psutil
 from ptyprocess import PtyProcess
 
-from helpers.base.paths import own_module
+from helpers.agents.permissions import guard_command
+from helpers.base.paths import Paths
 from tests.attach.test_helper import Ssh
 from tests.fakes.container import Container
 from tests.fakes.ingress import SupervisedCore
@@ -59,7 +61,7 @@ def footprint(addon):
 def guard(addon):
     secrets = "".join(f"password_{n}: made-up-{n}-secret\n" for n in range(50))
     (addon.config / "secrets.yaml").write_text(secrets)
-    command = [*own_module("helpers.guards"), "codex", "ask", "masked"]
+    command = shlex.split(guard_command(Paths(addon.config, addon.data), "codex"))
     call = {"tool_name": "Bash", "tool_input": {"command": "rg -n light *.yaml | head -50"}}
     call |= {"cwd": str(addon.config), "tool_response": "light.kitchen\n" * 500}
     for name in ("PreToolUse", "PostToolUse"):

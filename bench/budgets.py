@@ -25,6 +25,7 @@ from terminal.protocol import Opcode
 from tests.app import App
 from tests.browser.tab import Tab, launch_chromium
 from tests.client import Client
+from tests.fakes import untidy_home
 from tests.fakes.model import MockModel
 from tests.waiting import is_listening, until
 
@@ -203,25 +204,37 @@ def attach(visit, picture, number):
 
 
 def hooks(browser, ours, folder):
+    """In a home with 200 secrets, 300 YAML files, inline passwords and 20 MB in `.storage`."""
     app = ours.app
-    (app.config / "secrets.yaml").write_text(
-        "".join(f"key_{n}: value-{n:012}\n" for n in range(200))
-    )
+    untidy_home.plant(app.config)
+    files = {
+        "secrets.yaml": "".join(f"key_{n}: value-{n:012}\n" for n in range(200)),
+        **{f"packages/{n % 10}/{n}.yaml": "light: on\n" * 200 for n in range(300)},
+        ".storage/core.entity_registry": json.dumps({"data": [{"translation_key": "a"}] * 600_000}),
+        ".storage/core.restore_state": json.dumps({"data": [{"state": "on"}] * 200_000}),
+        **{
+            f".storage/other_{n}": json.dumps({"data": {"token": f"made-up-{n}"}})
+            for n in range(60)
+        },
+    }
+    for name, text in files.items():
+        (app.config / name).parent.mkdir(parents=True, exist_ok=True)
+        (app.config / name).write_text(text)
     call = {
         "session_id": "s",
         "cwd": str(app.config),
         "tool_name": "Bash",
         "tool_input": {"command": "cat a.yaml"},
     }
+    sample = untidy_home.FILES["configuration.yaml"] + untidy_home.FILES["packages/alarm.yaml"]
+    sample += "  - action: light.turn_on\n    target: {entity_id: light.hall}\n" * 150
     for event, size in [
         ("PreToolUse", 0),
         ("PermissionRequest", 0),
-        ("PostToolUse", 10),
-        ("PostToolUse", 100),
+        *(("PostToolUse", size) for size in (10, 100, 1_000)),
     ]:
-        payload = json.dumps(
-            {**call, "hook_event_name": event, "tool_response": "light: on\n" * size * 100}
-        )
+        output = (sample * size)[: size * 1_000]
+        payload = json.dumps({**call, "hook_event_name": event, "tool_response": output})
         medians = []
         paths = Paths(app.config, app.data)
         for command in (hook_commands(paths, "codex")[event], guard_command(paths, "codex")):

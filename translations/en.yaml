@@ -16,7 +16,7 @@ configuration:
   mask_secrets:
     name: Mask secrets
     description: >-
-      Hide tokens, the values in secrets.yaml and the credentials in .storage from the model.
+      Hide passwords, tokens and keys from the model, in secrets.yaml and in any other file.
   use_api_key:
     name: Use an API key
     description: >-

@@ -2,7 +2,6 @@
 
 import asyncio
 from functools import partial
-from html import escape
 from typing import Any
 
 import voluptuous as vol
@@ -63,22 +62,16 @@ async def _carry_out(operation: str, call: ServiceCall) -> dict[str, Any]:
         answer = await coordinator.client.call("get", task_id=answer["task_id"])
         del answer["exchanges"]
     if operation == "start-login" and answer["address"]:
-        _show_sign_in(coordinator, answer)
+        _announce_sign_in(coordinator, answer["agent"])
     return answer
 
 
-def _show_sign_in(coordinator: Coordinator, answer: dict[str, Any]) -> None:
-    address, code = answer["address"], answer["code"]
-    then = f"enter **{code}**" if code else "paste its code into Agent Terminal's Settings"
-    paragraphs = [
-        answer["first"],
-        f"[Open the sign-in page](<{address}>), then {then}.",
-        f'<ha-qr-code data="{escape(address)}" width="220"></ha-qr-code>',
-    ]
+def _announce_sign_in(coordinator: Coordinator, agent: str) -> None:
+    """Say where to finish the sign-in. Every user sees a notification, so it holds no code."""
     persistent_notification.async_create(
         coordinator.hass,
-        "\n\n".join(filter(None, paragraphs)),
-        "Sign in to Agent Terminal's agent",
-        sign_in_notification(answer["agent"]),
+        "An administrator can finish it in Agent Terminal: open its menu, then **Settings**.",
+        "A sign-in to Agent Terminal's agent is waiting",
+        sign_in_notification(agent),
     )
-    coordinator.sign_ins.add(answer["agent"])
+    coordinator.sign_ins.add(agent)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from helpers.base.current_options import options_or_defaults
-from helpers.base.paths import Paths, own_module
+from helpers.base.paths import Paths
 
 GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse")
 GUARDS = Path(__file__).parents[1] / "guards"
@@ -24,7 +24,9 @@ def in_our_image() -> bool:
 def guard_command(paths: Paths, agent: str) -> str:
     """Return the guard's command line. It holds the options, so no tool call has to read them."""
     mode = options_or_defaults(paths).permission_mode
-    return shlex.join([*own_module("helpers.guards"), agent, mode, masking_word(paths)])
+    packages = os.pathsep.join(path for path in sys.path if path.endswith("-packages"))
+    start = [sys.executable, "-I", "-S", str(GUARDS / "start_hook.py"), packages]
+    return shlex.join([*start, agent, mode, masking_word(paths)])
 
 
 def masking_word(paths: Paths) -> str:

@@ -1,6 +1,7 @@
 """Reads and writes our own state files: typed JSON records, and secrets."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -11,6 +12,8 @@ from helpers.base.errors import UserError
 from helpers.base.files import locked, write_atomic
 
 SECRET_BYTES = 24
+# Printable, and not one byte over and over: a power cut can leave a file full of NUL or 0xFF.
+SOUND_SECRET = re.compile(rb"(?!(.)\1*\Z)[ -~]{%d,}" % SECRET_BYTES)
 T = TypeVar("T")
 Record = TypeVar("Record", bound=msgspec.Struct)
 
@@ -45,8 +48,8 @@ def updated(record: Record, change: msgspec.Struct) -> Record:
 
 
 def stored_secret(file: Path) -> str:
-    """Return the random secret in this file, which is made if it is missing or too short."""
+    """Return the random secret in this file, which is made if it is missing or damaged."""
     with locked(file.with_name("secrets.lock")):
-        if not file.exists() or len(file.read_bytes().strip()) < SECRET_BYTES:
+        if not file.exists() or not SOUND_SECRET.fullmatch(file.read_bytes().strip()):
             write_atomic(file, os.urandom(SECRET_BYTES).hex().encode())
         return file.read_text().strip()

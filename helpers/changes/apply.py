@@ -1,6 +1,5 @@
 """Offers the smallest step that makes the changes take effect, and takes it."""
 
-import time
 from contextlib import suppress
 
 from msgspec import Struct
@@ -11,12 +10,13 @@ from helpers.changes.check import check
 from helpers.changes.history import open_history
 from helpers.changes.needs import integrations
 from helpers.changes.verdict import Memory, recall, remember
+from helpers.ha.backup import create_backup
 from helpers.ha.core import Core
 from helpers.ha.supervisor import has_supervisor
 from helpers.house.action_log import logged
 from helpers.house.supervised import supervisor_request
 
-BACKUP_ACTION = "backup.create"  # Core has it where there is no Supervisor
+BACKUP_ACTION = "backup.create_automatic"  # Core has it if it can back up
 LOADED_LAST = ("script.reload", "automation.reload")  # they use what the others define
 
 
@@ -75,14 +75,8 @@ def restart(paths: Paths, *, backup_first: bool = False) -> None:
 
 
 def _back_up(paths: Paths) -> None:
-    """Of Home Assistant as it is now. The Supervisor's leaves the database out, to be quick."""
-    if has_supervisor():
-        name = f"Change Desk {time.strftime('%Y-%m-%d %H:%M')}"
-        body = {"name": name, "homeassistant": True, "homeassistant_exclude_database": True}
-        supervisor_request(paths, "POST", "/backups/new/partial", body)
-    else:
-        with logged(paths, "change-desk", "change", "backup"), Core.from_environment() as core:
-            core.call(BACKUP_ACTION, slow=True)
+    with logged(paths, "change-desk", "change", "backup"), Core.from_environment() as core:
+        create_backup(core)
 
 
 def dismiss(paths: Paths) -> None:
@@ -99,7 +93,7 @@ def _offer(memory: Memory, actions: set[str]) -> Offer:
         sorted(integrations(others)),
         can_reload=bool(reloads) and not _is_held_back(memory),
         can_restart=not has_failed and (has_supervisor() or bool(actions)),
-        can_back_up=has_supervisor() or BACKUP_ACTION in actions,
+        can_back_up=BACKUP_ACTION in actions,
     )
 
 

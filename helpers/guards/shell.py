@@ -43,9 +43,10 @@ def split_commands(line: str) -> list[tuple[str, list[str]]]:
 
 def expand(word: str, folder: Path) -> list[str]:
     """The arguments that a shell in `folder` makes of one word."""
-    unquoted = re.sub(QUOTED, "", word)
+    has_quotes = "'" in word or '"' in word  # else the pattern need not be compiled
+    unquoted = re.sub(QUOTED, "", word) if has_quotes else word
     if "*" not in unquoted and "?" not in unquoted:
-        return [re.sub(QUOTED, lambda quoted: quoted[0][1:-1], word)]
+        return [re.sub(QUOTED, lambda quoted: quoted[0][1:-1], word) if has_quotes else word]
     # Shells disagree on ** and on whether .* finds the parent folder.
     if unquoted != word or "**" in word or re.search(r"(^|/)\.[^/]*[*?]|^/[^/]*[*?]", word):
         raise NotPlainError

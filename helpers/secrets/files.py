@@ -21,7 +21,7 @@ CODE_ENDINGS = (".py", ".js", ".mjs", ".ts")
 SETTINGS_ENDINGS = (".ini", ".conf", ".cfg", ".cnf", ".toml", ".properties", ".txt")
 PROSE_AND_PROGRAMS = (*CODE_ENDINGS, ".sh", ".md", ".html", ".css", ".jinja", ".h", ".cpp")
 MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".mp3", ".wav", ".mp4", ".pyc")
-STORE_NAMES = ("secrets.yaml", "secrets.yml", "secret.yaml")
+STORE_NAMES = ("secrets.yaml", "secrets.yml", "secret.yaml", "secret.yml")
 HARMLESS_HIDDEN = {".HA_VERSION", ".gitignore", ".yamllint"}
 # Any integration may keep credentials in `.storage`, so only what is named here is ordinary.
 SETTINGS_IN_STORAGE = (
@@ -29,12 +29,10 @@ SETTINGS_IN_STORAGE = (
     r"|input_(boolean|button|datetime|number|select)|counter|energy|schedule|timer"
 )
 STATE_IN_STORAGE = r"core\.restore_state|trace\.[\w.]+|hacs\.(data|repositories)"
-KEY_FILE = r".*\.(pem|key|p12|pfx|token|jks|keystore|knxkeys|ovpn|ppk)|id_(rsa|dsa|ecdsa|ed25519)"
-STORE = (
-    r"[.#_]*secrets?(\.ya?ml.*|\.\w+)?|(.*\.)?env(\.\w+)?|\.netrc|\.?htpasswd|\.git-credentials"
-    r"|coordinator_backup.*|.*service.?account.*\.json.*"
-)
-TELLING_NAME = r"secret|credential|token|passw|cookie"
+KEY_ENDINGS = (".pem", ".key", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".knxkeys", ".ovpn")
+KEY_NAMES = {"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "auth.json"}
+OTHER_STORE = r"(.*\.)?env(\.\w+)?|\.netrc|coordinator_backup.*|.*service.?account.*\.json.*"
+TELLING_WORDS = ("secret", "credential", "token", "passw", "cookie")
 DATABASE = r".*\.(db|sqlite3?)(-\w+)?(\.(corrupt|backup|bak|old).*)?"
 
 
@@ -46,21 +44,26 @@ def file_kind(path: str, text: str = "", secret_names: Set[str] = frozenset()) -
         return "ordinary" if is_ordinary else "private"
     if name.endswith(PROSE_AND_PROGRAMS + MEDIA):
         return "ordinary"
-    if name == "auth.json" or re.fullmatch(KEY_FILE, name):
-        return "key"
-    if re.match(r"\s*(-----BEGIN [A-Z ]*PRIVATE|PuTTY-User-Key)", text):
+    head = text[:400].lstrip()
+    holds_key = head.startswith("-----BEGIN") and "PRIVATE" in head[:40]
+    if holds_key or name in KEY_NAMES or name.endswith((*KEY_ENDINGS, ".token")):
         return "key"
     is_backup = folders[-1:] == ["backups"] and name.endswith(".tar")
-    if is_backup or re.fullmatch(DATABASE, name) or text.startswith("SQLite format 3\0"):
+    is_database = (".db" in name or ".sqlite" in name) and re.fullmatch(DATABASE, name)
+    if is_backup or is_database or head.startswith("SQLite format 3\0"):
         return "database"
     if {".storage", ".cloud"}.intersection(folders):
         return "private"
-    if copy := re.match(r'\s*\{\s*"version":[^{]{0,80}"key":\s*"([^"/]+)"', text):
-        return file_kind(f".storage/{copy[1]}")
-    is_telling = bool(re.search(TELLING_NAME, name)) or folders[-1:] == ["secrets"]
-    if re.fullmatch(STORE, name) or (is_telling and not re.search(r"\.ya?ml", name)):
-        return "store"
-    if re.search(r'"type": *"service_account"|zigpy/open-coordinator-backup', text[:400]):
+    if head.startswith("{"):
+        if copy := re.match(r'\{\s*"version":[^{]{0,80}"key":\s*"([^"/]+)"', head):
+            return file_kind(f".storage/{copy[1]}")
+        if '"service_account"' in head or "zigpy/open-coordinator-backup" in head:
+            return "store"
+    is_telling = any(word in name for word in TELLING_WORDS) or folders[-1:] == ["secrets"]
+    if ".yaml" not in name and ".yml" not in name:
+        if is_telling or re.fullmatch(OTHER_STORE, name):
+            return "store"
+    elif name.lstrip(".#_").startswith(STORE_NAMES):
         return "store"
     # `secret_santa.yaml` is no store, and `old.yaml` may be one.
     names = flat_names(text)
@@ -75,7 +78,7 @@ def syntax_of(path: str) -> Syntax:
 
 def flat_names(text: str) -> set[str]:
     """Return the names of a file that is mostly lines of `name: value`, and else none."""
-    if len(text) > 1 << 18 or "!secret " in text or "{{" in text:
+    if not 0 < len(text) < 1 << 18 or "!secret " in text or "{{" in text:
         return set()
     names = re.findall(r"""(?m)^\ufeff?["']?([\w.-]+)["']?:[ \t\xa0]*[^\s!#]""", text)
     lines = re.findall(r"(?m)^[ \t-]*[\w.-]+:", text)

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from urllib.parse import quote, unquote
 
 from helpers.secrets.files import FileKind, syntax_of
 from helpers.secrets.names import is_identifier, value_needed, words_of
@@ -153,6 +152,8 @@ def _spellings(value: str) -> set[str]:
     """Return a value as written, and as YAML, JSON and URLs quote or unquote it."""
     if value.isalnum() and value.isascii():
         return {value}
+    from urllib.parse import quote, unquote  # the guard seldom comes here, and it loads slowly
+
     plain = {value, value.replace("''", "'"), re.sub(r'\\(["\\/])', r"\1", value), unquote(value)}
     escaped = {json.dumps(one, ensure_ascii=only)[1:-1] for one in plain for only in (False, True)}
     return {*plain, *escaped, *(quote(one, safe="", errors="replace") for one in plain)}

@@ -12,6 +12,7 @@ from helpers.secrets.values import could_be_password, is_wordy
 NAME_CHARACTERS = b"abcdefghijklmnopqrstuvwxyz0123456789_.-"
 MAX_NAME, MAX_LEAD = 80, 240
 MAX_DOUBTFUL_VALUE = 600  # beside a name such as `key`, which most often has an ordinary value
+MAX_VALUE = 1 << 16
 MAX_BLOCK_LINES = 500
 # The end of a name, and what joins it to its value.
 ASSIGNMENT = (
@@ -24,6 +25,7 @@ QUOTED = (
     r"""[brf]?(?:"(?P<a>(?:[^"\\\n]|\\.)*+)"|'(?P<b>(?:[^'\n]|'')*+)'|\\"(?P<c>[^"\n]*)\\")"""
     r"""|["'](?P<unclosed>[^\s),;.+][^\r\n]*)"""
 )
+BLOCK_HEADER = r"([|>][+-]?\d?)?[ \t]*(#[^\n]*)?\r?\n"
 LINE_START = rf"{PREFIX}[+<>\ufeff]?[\s#-]*(?:export )?[\"']?"
 BARE = {
     "line": r"(?:[^\s#]|(?<=\S)#|[ \t]++(?=[^\s#]))*+",
@@ -59,6 +61,7 @@ def find_assigned(text: str, syntax: Syntax = "mixed") -> Iterator[Found]:
             for found in assignment.values(match.end()):
                 position = found.end
                 yield found
+            position = max(position, assignment.end)
 
 
 class _Assignment:
@@ -69,6 +72,7 @@ class _Assignment:
         self.text, self.name, self.sign, self.syntax = text, name, sign, syntax
         self.lead = text[max(0, start - MAX_LEAD) : start].rpartition("\n")[2]
         self.starts_line = bool(re.fullmatch(LINE_START, self.lead))
+        self.end = end  # of what has been read
         self.is_certain = value_needed(self.name) == "anything"
         self.has_quotes = text[end] in "\\\"'"
         # Inside a string, as in `-H "X-Api-Key: abc"`, the next quote ends the value.
@@ -77,28 +81,24 @@ class _Assignment:
     def values(self, position: int) -> Iterator[Found]:
         text = self.text
         position += len(_match(BEFORE_VALUE, text, position, position + MAX_LEAD))
-        limit = len(text) if self.is_certain else position + MAX_DOUBTFUL_VALUE
+        limit = position + (MAX_VALUE if self.is_certain else MAX_DOUBTFUL_VALUE)
+        first = text[position : position + 1]
         if self.sign == ">":
             if self.lead.endswith("<"):
                 yield from self._judged(position, _match(r"[^<\n]*+", text, position, limit))
-        elif quoted := re.compile(QUOTED).match(text, position, limit):
+        elif quoted := first in "\"'\\brf" and re.compile(QUOTED).match(text, position, limit):
             value = quoted[quoted.lastgroup or 0]
             closed_a_string = re.match(r" ?[+~%,)] |\)|\.format", value)
             has_variable = re.match(r'f.*\{|"\$[A-Za-z_]+\b', quoted[0])
             if not closed_a_string and not has_variable:
                 yield from self._judged(quoted.start(quoted.lastgroup or 0), value)
-        elif text.startswith("[", position):
+        elif first == "[":
             yield from self._flow_list(position)
-        elif (
-            self.sign == ":"
-            and self.starts_line
-            and (
-                header := re.compile(r"([|>][+-]?\d?)?[ \t]*(#[^\n]*)?\r?\n").match(text, position)
-            )
-        ):
-            yield from self._block(header.end(), is_scalar=bool(header[1]))
+        elif header := first in "|>#\r\n" and re.compile(BLOCK_HEADER).match(text, position):
+            if self.sign == ":" and self.starts_line:
+                yield from self._block(header.end(), is_scalar=bool(header[1]))
         elif self.syntax != "code":
-            yield from self._bare(position, min(limit, position + 20_000))
+            yield from self._bare(position, limit)
 
     def _judged(self, start: int, value: str) -> Iterator[Found]:
         scheme = _match(r"(?i)(?:bearer|basic|token|digest)(?: +|$)", value, 0, MAX_NAME)
@@ -118,6 +118,8 @@ class _Assignment:
         if self.text.startswith(("!secret", "{", "$(", "${"), start):
             return
         value = _match(BARE[style], self.text, start, limit)
+        if len(value) > MAX_LEAD:  # a name at every few characters must not read it anew
+            self.end = start + len(value)
         if is_prose:
             value = value.rstrip(".!?:")
             if not could_be_password(value) and not re.fullmatch(r"\d{4,}", value):
@@ -141,7 +143,7 @@ class _Assignment:
         return is_variable or is_argument or self.has_quotes or following == "("
 
     def _flow_list(self, position: int) -> Iterator[Found]:
-        inside = _match(r"[^\[\]]*+(?=\])", self.text, position + 1, position + 20_000)
+        inside = _match(r"[^\[\]]*+(?=\])", self.text, position + 1, position + MAX_VALUE)
         items = [
             (position + 1 + item.start(item.lastindex or 0), item[item.lastindex or 0])
             for item in re.finditer(

@@ -28,7 +28,13 @@ SHAPES = {
     ): rf"--(?:[a-z]+-){{0,3}}(?:pass(?:word|wd|phrase)?|pw|token|secret|api-?key) +{ARGUMENT}",
     ("sshpass",): rf"sshpass +-p ?{ARGUMENT}",
     ("mosquitto_", "ipmitool"): rf"(?:mosquitto_[ps]ub|ipmitool){SOME_WORDS} -P ?{ARGUMENT}",
-    ("mysql", "mariadb"): rf"(?:mysql|mariadb)[a-z-]*(?= ){SOME_WORDS} -p{ARGUMENT}",
+    (
+        "mysql ",
+        "mysqld",
+        "mysqla",
+        "mariadb ",
+        "mariadb-",
+    ): rf"(?:mysql|mariadb)[a-z-]*(?= ){SOME_WORDS} -p{ARGUMENT}",
     ("rpc ", "smbclient"): r""" -U ?["']?[^\s%"']{1,200}%([^\s"']{1,200})""",
     ("sudo -S",): rf"echo {ARGUMENT} ?\| ?sudo -S",
     ("auth=", "auth =", "Auth(", "pw_set(", "login("): (

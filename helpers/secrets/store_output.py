@@ -8,12 +8,15 @@ from pathlib import Path
 from helpers.secrets.files import file_kind
 from helpers.secrets.home import read_text
 from helpers.secrets.lines import PREFIX, Span, indentation, lines_from
-from helpers.secrets.stores import find_hidden, store_name_in
+from helpers.secrets.stores import find_hidden
+
+DIFF_HEADS = ("--- a", "+++ b", "--- /", "+++ /")
 
 
 class StoreOutput:
     def __init__(self, stores: list[Path], names: Set[str]) -> None:
         self._stores, self._names = stores, names
+        self._verdicts = {store.name: True for store in stores}  # whether it is a store, by name
 
     def is_named_in(self, text: str) -> bool:
         return "secret" in text.replace("!secret", "") or any(
@@ -25,48 +28,32 @@ class StoreOutput:
 
     def spans(self, text: str) -> Iterator[Span]:
         """Yield what to hide of each line that is in a store, or was once by the look of it."""
-        prefix, in_diff = re.compile(PREFIX).match, False
-        for start, line in lines_from(text):
+        in_diff, known = False, self._lines
+        for match in re.finditer(rf"(?m)^{PREFIX}(?P<rest>[^\r\n]*)", text):
+            line, file, rest = match[0], match["file"], match["rest"]
             if line.startswith(("diff --git ", "commit ")):
                 in_diff = line.startswith("diff") and self._is_store(line.rpartition(" b/")[2])
-            lead = prefix(line)
-            assert lead
-            if (
-                in_diff
-                and line[:1] in ("+", "-", " ", "@")
-                and not re.match(r"(\+\+\+|---) [ab/]", line)
-            ):
+            if in_diff and line.startswith(("+", "-", " ", "@")) and line[:5] not in DIFF_HEADS:
                 skipped = line.find("@@", 2) + 2 if line[0] == "@" else 1
-                yield from _shifted(_hidden_in(line[skipped:]), start + skipped)
-            elif (found := self._known_line(line, 0)) is not None:
-                yield from _shifted(found, start)
-            elif lead["file"] and not self._is_store(lead["file"]):
-                continue
-            elif (found := self._known_line(line, lead.end())) is not None:
-                yield from _shifted(found, start)
-            elif lead["file"] or self._is_assignment(line[lead.end() :]):
-                yield from _shifted(_hidden_in(line[lead.end() :]), start + lead.end())
-
-    def _known_line(self, line: str, skipped: int) -> list[Span] | None:
-        for start in (
-            (skipped, skipped + 1)
-            if line[skipped : skipped + 1] in ("+", "-", "<", ">")
-            else (skipped,)
-        ):
-            rest = line[start:].replace("\ufeff", " ")
-            if (spans := self._lines.get(rest.strip())) is not None:
-                return _shifted(spans, start + indentation(rest))
-        return None
+                yield from _shifted(_hidden_in(line[skipped:]), match.start() + skipped)
+            elif line.strip() in known or not file or self._is_store(file):
+                for shown in (line, rest, rest.lstrip("+<>\ufeff"), rest.removeprefix("-")):
+                    if spans := known.get(shown.strip()):
+                        yield from _shifted(spans, match.end() - len(shown.lstrip()))
+                        break
+                else:
+                    if file or self._is_assignment(rest):
+                        yield from _shifted(_hidden_in(rest), match.start("rest"))
 
     def _is_assignment(self, line: str) -> bool:
         """Tell whether a line gives one of the stores' names a value, as an older version would."""
-        return line[:1].isalpha() and store_name_in(line) in self._names and "!secret" not in line
+        return line.partition(":")[0] in self._names and "!secret" not in line
 
     def _is_store(self, path: str) -> bool:
-        return (
-            any(store.name == Path(path).name for store in self._stores)
-            or file_kind(path) == "store"
-        )
+        name = path.rpartition("/")[2]
+        if name not in self._verdicts:
+            self._verdicts[name] = file_kind(name) == "store"
+        return self._verdicts[name]
 
     @cached_property
     def _lines(self) -> dict[str, list[Span]]:

@@ -42,11 +42,6 @@ def find_hidden(text: str) -> Iterator[Found]:
             yield from _in_value(name, value, start + position)
 
 
-def store_name_in(line: str) -> str:
-    """Return the name that a line of a store begins with, if any."""
-    return (_name_in(line) or ("", 0))[0]
-
-
 def _name_in(line: str) -> tuple[str, int] | None:
     """Return a line's name and where its value starts. What may be a password is no name."""
     if not (match := re.match(LEAD + NAME, line)):

@@ -35,7 +35,7 @@ def is_reference(value: str) -> bool:
     """Tell whether a value only points at a secret, or stands in for one."""
     if not value or value.lower() in LITERALS or MASK in value:
         return True
-    return bool(re.fullmatch(REFERENCE, value, re.S))
+    return not value.isalnum() and bool(re.fullmatch(REFERENCE, value, re.S))
 
 
 def is_generated(value: str) -> bool:

@@ -96,11 +96,12 @@ class Journey:
         self.tab.menu("Change Desk")
         expect(self.desk).to_contain_text("The check passed")
         expect(self._turn().locator("ins").nth(1)).to_contain_text("Hall at sunset")
+        self.home.set_up_backups()
         self.desk.get_by_label("Make a backup first").check()
         self.look("review")
         self.tab.button("Reload automations").click()
         expect(self.desk).to_contain_text("Reloaded automations.")
-        assert "/backups/new/partial" in str(self.home.supervisor.requests)
+        assert self.home.backups() == [{"encrypted": True, "automatic": True}]
         assert self._automation_runs()
         self.look("applied")
 

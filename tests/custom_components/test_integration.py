@@ -128,11 +128,11 @@ def test_signing_in_and_out(ha, addon, connect, tmp_path):
         connect()
         becomes(ha, "sensor.agent_terminal_sign_in", "signed_out")
         assert act(ha, "start_login")["code"] == USER_CODE
-        assert USER_CODE in notifications()
-        assert '<ha-qr-code data="https://auth.openai.com/' in notifications()
+        assert "can finish it" in notifications()
+        assert not [word for word in (USER_CODE, "https://") if word in notifications()]
         issuer.approved.set()
         becomes(ha, "sensor.agent_terminal_sign_in", "signed_in")
-        until(lambda: USER_CODE not in notifications())
+        until(lambda: "can finish it" not in notifications())
         assert act(ha, "get_login_status")["signed_in"]
         assert not act(ha, "logout")["signed_in"]
         becomes(ha, "sensor.agent_terminal_sign_in", "signed_out")

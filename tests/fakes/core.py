@@ -47,6 +47,8 @@ FILES = {
 class RealCore:
     """`files` adds to, or replaces, the default files of the config folder."""
 
+    backup_location = "backup.local"
+
     def __init__(self, config, files=None):
         assert os.environ.get("AGENT_TERMINAL_ISOLATED"), "run this through script/isolated"
         assert PYTHON.exists(), "Core is not installed: run script/setup dev"
@@ -95,6 +97,22 @@ class RealCore:
 
     def environment(self):
         return {"HA_URL": self.url, "HA_TOKEN": self.token}
+
+    def set_up_backups(self):
+        """As the owner does in Settings. One copy is kept."""
+        with self.client() as core:
+            settings = {"agent_ids": [self.backup_location], "password": "made-up-backup-key"}
+            core.ws("backup/config/update", create_backup=settings, retention={"copies": 1})
+
+    def backups(self):
+        with self.client() as core:
+            return [
+                {
+                    "encrypted": one["agents"][self.backup_location]["protected"],
+                    "automatic": one["with_automatic_settings"],
+                }
+                for one in core.ws("backup/info")["backups"]
+            ]
 
     def reset(self):
         """Puts the YAML back as it was at the start, and has Core load it."""

@@ -13,6 +13,7 @@ from tornado.httpclient import AsyncHTTPClient, HTTPClientError, HTTPRequest
 from tornado.websocket import WebSocketHandler, websocket_connect
 
 from terminal.web.ingress import INGRESS_PEER
+from tests.fakes import backups
 from tests.fakes.container import SLUG
 from tests.fakes.core import RealCore
 from tests.fakes.supervisor import Api, Handler, StandInSupervisor
@@ -59,6 +60,8 @@ PANEL = {"title": "Agent Terminal", "icon": "mdi:console", "admin": True, "enabl
 class SupervisedCore(RealCore):
     """A Core that believes in the stand-in, which passes ingress on to `addon_port`."""
 
+    backup_location = "hassio.local"
+
     def __init__(self, config, more=""):
         super().__init__(config, {"configuration.yaml": f"frontend:\nconfig:\napi:\n{more}"})
         (self.config / ".storage").mkdir()  # leaves only the step that makes the owner
@@ -67,9 +70,10 @@ class SupervisedCore(RealCore):
         (self.config / ".storage/onboarding").write_text(json.dumps(store))
         # A connection to an address of our own comes from that address.
         subprocess.run(["ip", "address", "replace", INGRESS_PEER, "dev", "lo"], check=True)
-        self.supervisor = StandInSupervisor(self, ROUTES)
+        self.supervisor = StandInSupervisor(self, [*ROUTES, *backups.ROUTES])
         self.supervisor.answers |= {
             f"/addons/{SLUG}/info": INFO,
+            "/mounts": {"default_backup_mount": None, "mounts": []},
             "/ingress/panels": {"panels": {SLUG: PANEL}},
         }
         self.addon_port, self.sessions, self.sockets = None, {}, set()

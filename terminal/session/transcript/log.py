@@ -4,14 +4,18 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from itertools import pairwise
+from contextlib import AbstractContextManager, suppress
+from itertools import islice, pairwise
 from pathlib import Path
 
+from helpers.base.files import locked, write_atomic
 from helpers.base.options import Options
 from helpers.base.paths import Paths
 from helpers.secrets.redactor import Redactor
 
 ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+MASKED_WITH = "transcript-masked-with"  # in the cache: the fingerprint of the secrets
+LOOK_S = 0.2
 
 
 def log_path(paths: Paths) -> Path:
@@ -19,33 +23,74 @@ def log_path(paths: Paths) -> Path:
 
 
 def read_all(paths: Paths) -> bytes:
-    """The whole transcript, oldest line first."""
-    path = log_path(paths)
-    backups = sorted(
-        path.parent.glob(f"{path.name}.[0-9]*"), key=lambda file: -int(file.suffix[1:])
-    )
-    return b"".join(file.read_bytes() for file in [*backups, path] if file.exists())
+    """Return the whole transcript, oldest line first, masked with the secrets as they are now."""
+    mask_again(paths, Redactor.for_home(paths))
+    with _lock(paths):
+        return b"".join(file.read_bytes() for file in _files(paths))
+
+
+def mask_again(paths: Paths, redactor: Redactor) -> None:
+    """Rewrite the files if the secrets have changed, since an entry may be older than a secret."""
+    fingerprint = str(redactor.fingerprint).encode()
+    with _lock(paths):
+        if _masked_with(paths) == fingerprint:
+            return
+        for file in _files(paths):
+            text = file.read_bytes().decode(errors="replace")
+            if (masked := redactor.mask(text)) != text:
+                write_atomic(file, masked.encode())
+        with suppress(OSError):  # then it is done again next time
+            write_atomic(paths.cache / MASKED_WITH, fingerprint, durable=False)
 
 
 def follow(paths: Paths) -> Iterator[bytes]:
-    """What is appended from now on, across rotations."""
+    """Yield the lines that are appended from now on, across rotations and rewrites."""
     path = log_path(paths)
-    skip_existing = path.exists()
+    lines = path.read_bytes().count(b"\n") if path.exists() else 0
+    masked_with = _masked_with(paths)
     while True:
         while not path.exists():
-            time.sleep(0.2)
+            time.sleep(LOOK_S)
         with path.open("rb") as file:
-            file.seek(0, os.SEEK_END if skip_existing else os.SEEK_SET)
-            skip_existing = False
-            while path.exists() and os.path.samestat(path.stat(), os.fstat(file.fileno())):
-                yield file.read()
-                time.sleep(0.2)
-            yield file.read()
+            lines, is_current = sum(1 for _ in islice(file, lines)), True
+            while is_current:
+                time.sleep(LOOK_S)
+                with _lock(paths):
+                    is_current = path.exists() and os.path.samestat(
+                        path.stat(), os.fstat(file.fileno())
+                    )
+                    before, masked_with = masked_with, _masked_with(paths)
+                yield (more := file.read())
+                lines += more.count(b"\n")
+        if before == masked_with:  # it was rotated; a rewritten file has the same lines
+            lines = 0
+
+
+def _files(paths: Paths) -> list[Path]:
+    """Return the files that exist, the oldest first. Strays such as `.1.gz` are not ours."""
+    path = log_path(paths)
+    backups = [
+        file
+        for file in paths.logs.glob(f"{path.name}.*")
+        if file.stem == path.name and file.suffix[1:].isdecimal()
+    ]
+    backups.sort(key=lambda file: -int(file.suffix[1:]))
+    return [file for file in [*backups, path] if file.is_file()]
+
+
+def _masked_with(paths: Paths) -> bytes:
+    with suppress(OSError):
+        return (paths.cache / MASKED_WITH).read_bytes()
+    return b""
+
+
+def _lock(paths: Paths) -> AbstractContextManager[None]:
+    return locked(paths.run / "transcript.lock")
 
 
 class TranscriptLog:
     def __init__(self, paths: Paths, options: Options) -> None:
-        self._path = log_path(paths)
+        self._paths, self._path = paths, log_path(paths)
         self._max_bytes = options.transcript_max_kib << 10
         self._backups = options.transcript_backups
         self._last_source = ""
@@ -58,8 +103,9 @@ class TranscriptLog:
             text = f"\n[{time.strftime('%Y-%m-%d %H:%M:%S')}] {source}\n{text}"
         rest = f"{text}\n".encode(errors="replace")[-self._max_bytes * (self._backups + 1) :]
         self._path.parent.mkdir(mode=0o700, exist_ok=True)
-        while rest := self._write_what_fits(rest):
-            self._rotate()
+        with _lock(self._paths):
+            while rest := self._write_what_fits(rest):
+                self._rotate()
         self._last_source = source
 
     def forget_source(self) -> None:

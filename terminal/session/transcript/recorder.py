@@ -9,12 +9,14 @@ from terminal.protocol import State
 from terminal.session.hub import Hub
 from terminal.session.tmux import Pane
 from terminal.session.transcript.conversation import log_conversation, log_warnings
-from terminal.session.transcript.log import TranscriptLog
+from terminal.session.transcript.log import TranscriptLog, mask_again
 from terminal.session.transcript.panes import catch_up, log_pane
 from terminal.session.transcript.rendered import FarBehindError, PaneFollower, has_ended
+from terminal.session.waiting import wait_at_most
 from terminal.session.watch import FolderWatch
 from terminal.session.windows import is_shell
 
+NEW_SECRETS_S = 60  # between looks at rest, for a secret that the owner has added elsewhere
 PAUSE_S = 0.6  # between looks at busy panes
 # Fires on a pane's next byte of output and then lets go, so a quiet session costs nothing.
 TRIPWIRE = 'head -c 1 >/dev/null; touch "$AGENT_TERMINAL_DATA_DIR/run/output/#{pane_id}"'
@@ -36,7 +38,7 @@ class Recorder:
         self._tripwires.mkdir(exist_ok=True)
         with FolderWatch(self._due.set) as watch:
             while True:
-                await self._due.wait()
+                await wait_at_most(self._due, NEW_SECRETS_S)
                 self._due.clear()
                 problem = self._hub.problems.get("transcript")
                 try:
@@ -100,6 +102,7 @@ class Recorder:
                     self._log.forget_source()
                     self._is_behind = True
         self._followers = followers
+        mask_again(self._tmux.paths, redactor)
 
     def _record_agent(self, pane: Pane, redactor: Redactor) -> None:
         def write(source: str, text: str) -> None:

@@ -146,7 +146,9 @@ def test_the_smallest_reload_covers_every_change_since_the_last(home, core):
     assert apply.offer(home.paths).reloads == []
 
 
-def test_a_restart_is_offered_where_no_reload_will_do_but_never_on_a_failure(home, supervised):
+def test_a_restart_is_offered_where_no_reload_will_do_but_never_on_a_failure(
+    home, supervised, real_core
+):
     after(home, "packages/a.yaml", "logger: {default: info}")
     offer = apply.offer(home.paths)
     assert (offer.reloads, offer.restart_for, offer.can_restart) == ([], ["logger"], True)
@@ -155,10 +157,23 @@ def test_a_restart_is_offered_where_no_reload_will_do_but_never_on_a_failure(hom
         apply.restart(home.paths, backup_first=True)
     assert not supervised.requests
     home.undo()
+    real_core.set_up_backups()
     apply.restart(home.paths, backup_first=True)
     asked = [path for _, path, _ in supervised.requests]
-    assert asked == ["/backups/new/partial", "/core/check", "/core/restart"]
+    assert asked == ["/core/check", "/core/restart"]
     assert apply.offer(home.paths).restart_for == []
+
+
+def test_a_backup_has_the_owners_key_and_retention_or_is_not_made(home, core, real_core):
+    core.ws("backup/config/update", create_backup={"agent_ids": ["backup.local"], "password": None})
+    before = real_core.backups()
+    with pytest.raises(UserError, match="no encryption key"):
+        apply.reload(home.paths, backup_first=True)
+    assert real_core.backups() == before
+    real_core.set_up_backups()
+    for _ in range(2):
+        apply.reload(home.paths, backup_first=True)
+    assert real_core.backups() == [{"encrypted": True, "automatic": True}]
 
 
 def test_with_core_down_the_verdict_is_never_a_pass(home, monkeypatch):

@@ -13,6 +13,7 @@ from click.testing import CliRunner
 
 from helpers.house.briefing import TEXTS
 from helpers.house.status import core_mcp_status
+from tests.fakes.untidy_home import ADDON_OPTIONS, ADDON_SECRETS
 from tests.waiting import free_port, until
 
 SCRIPTS = distribution("agent-terminal").entry_points.select(group="console_scripts")
@@ -34,6 +35,7 @@ def test_every_command_that_the_agent_is_shown_works(house, supervisor, tmp_path
     monkeypatch.delenv("HA_URL")
     for name, value in supervisor.environment().items():
         monkeypatch.setenv(name, value)
+    supervisor.core.set_up_backups()
     monkeypatch.chdir(tmp_path)
     (tmp_path / "draft.yaml").write_text("- {trigger: state, entity_id: light.kitchen_lights}")
     texts = [run("agent-terminal briefing").stdout, *(f.read_text() for f in TEXTS.iterdir())]
@@ -70,6 +72,29 @@ def test_down_a_bad_token_and_a_time_out_each_give_one_line(house, monkeypatch, 
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}"
         fails(3, "did not answer within", HA_URL=url, HA_TIMEOUT="0.05")
+
+
+def test_a_dashboard_with_a_masked_card_is_saved_with_its_real_value(house, core):
+    camera = {"type": "iframe", "url": "http://me:made-up-7@camera/"}
+    core.ws("lovelace/config/save", config={"views": [{"cards": [camera]}]})
+    board = answer("""ha-cli ws '{"type": "lovelace/config"}'""")
+    assert "made-up" not in str(board)
+    board["views"][0]["cards"].insert(0, {"type": "clock"})
+    answer("ha-cli ws @-", json.dumps({"type": "lovelace/config/save", "config": board}))
+    assert core.ws("lovelace/config") == {"views": [{"cards": [{"type": "clock"}, camera]}]}
+    core.ws("lovelace/config/delete")
+
+
+def test_an_addons_masked_options_are_saved_with_their_real_values(house, supervisor, monkeypatch):
+    for name, value in supervisor.environment().items():
+        monkeypatch.setenv(name, value)
+    supervisor.answers["/addons/zwave/info"] = {"options": ADDON_OPTIONS}
+    shown = answer("supervisor-api GET /addons/zwave/info")
+    shown["options"]["log_level"] = "debug"
+    answer("supervisor-api POST /addons/zwave/options @-", json.dumps(shown))
+    assert supervisor.requests[-1][2] == {"options": ADDON_OPTIONS | {"log_level": "debug"}}
+    written = str(shown) + (house.logs / "actions.jsonl").read_text()
+    assert not [secret for secret in ADDON_SECRETS if secret in written]
 
 
 def test_states_are_filtered_and_tokens_masked(house):
@@ -150,7 +175,7 @@ def test_validate(house, tmp_path, section, text, error):
         ("""ha-cli call light.turn_on '{"area_id": "attic"}'""", "Unknown areas: attic"),
         ("ha-cli call light.turn_on {", "not valid JSON"),
         ("ha-cli post /api/x @gone.json", "No such file"),
-        ("""ha-cli post /api/x '{"a": "[masked-secret]"}'""", "replace the real value"),
+        ("""ha-cli post /api/x '{"a": "[masked-secret]"}'""", "stands for nothing"),
         ("ha-cli ws {}", 'needs a "type"'),
         ("supervisor-api FETCH /info", "must be one of"),
     ],

@@ -30,4 +30,4 @@ def test_outside_the_addon_it_names_what_is_missing(container):
     container.inside("rm", "-r", "/etc/codex")
     found = findings(container.inside(*outside, "agent-terminal", "doctor", "--json"))
     assert "namespaces are denied" in found["fail", "Codex sandbox"]
-    assert {("warn", "Codex guard"), ("warn", "Guard"), ("warn", "Codex sign-in")} <= found.keys()
+    assert {("warn", "Guard"), ("warn", "Codex sign-in")} <= found.keys()

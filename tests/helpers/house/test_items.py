@@ -83,7 +83,7 @@ def test_an_edit_in_a_package_changes_only_what_differs(core, house, paths):
         ("automation", {"actions": None}, "actions: missing"),
         ("automation", {"mode": "twice"}, "mode: must be one of"),
         ("automation", {"id": "other"}, "leave it out"),
-        ("automation", {"alias": "[masked-secret]"}, "would destroy"),
+        ("automation", {"alias": "[masked-secret]"}, "stands for nothing"),
         ("automation", {"alias": "!secret gone"}, "no secrets.yaml defines it"),
         ("automation", {"alias": "!secret door_code"}, "stops Home Assistant's editor"),
         ("automation", {"alias": "x" * (1 << 20)}, "at most 1 MiB"),

@@ -88,6 +88,28 @@ def test_every_tool_over_stdio(paths):
     assert {json.loads(line)["tool"].removeprefix("mcp ") for line in log} == used - reading
 
 
+def test_an_automation_with_masked_values_is_edited_and_keeps_them(house):
+    hook = {"trigger": "webhook", "webhook_id": "made-up-hook-17", "local_only": True}
+    disarm = {"action": "alarm_control_panel.alarm_disarm", "data": {"code": 4711}}
+    config = {
+        "alias": "A",
+        "triggers": [hook, {"trigger": "time", "at": "07:00:00"}],
+        "actions": [disarm],
+    }
+
+    async def conversation(client):
+        await call(client, "set_automation", id="masked", config=config)
+        shown = (await call(client, "get_automation", id="masked"))["config"]
+        assert str(shown).count("[masked-secret]") == 2
+        shown["triggers"][1]["at"] = "08:00:00"
+        return await call(client, "set_automation", id="masked", config=shown)
+
+    assert "made-up" not in str(talk(build_server(house), conversation))
+    saved = (house.config / "automations.yaml").read_text()
+    assert all(part in saved for part in ("made-up-hook-17", "code: 4711", "08:00:00"))
+    assert "masked-secret" not in saved
+
+
 def test_failures_are_one_masked_line(house, core, monkeypatch):
     config = {"sequence": [{"delay": "!secret door_code"}]}
     refusal = error_of(house, "set_script", id="a", config=config)

@@ -88,6 +88,26 @@ def test_shells_and_commands_are_logged_with_secrets_masked(app):
     assert "hunter2" not in app.transcript()
 
 
+def test_a_secret_is_gone_from_older_entries_once_it_is_known(app, agent):
+    app.cli("send", "SAY add Fake-new-4471 to my secrets")
+    logged(app, "SAY add Fake-new-4471 to my secrets")
+    (app.data / "logs/terminal.log.1").write_text("older: Fake-new-4471\n")
+    (app.data / "logs/terminal.log.1.gz").write_bytes(b"a stray")
+    follow = ["agent-terminal", "transcript", "1", "--follow"]
+    with subprocess.Popen(follow, env=app.env, stdout=subprocess.PIPE, text=True) as following:
+        following.stdout.readline()
+        (app.config / "secrets.yaml").write_text("guest: Fake-new-4471\n")
+        app.cli("send", "SAY enod")
+        assert "add" not in "".join(iter(following.stdout.readline, "done\n")).replace("dda", "")
+        following.kill()
+    until(lambda: not any(b"Fake-new" in file.read_bytes() for file in app.data.glob("logs/t*")))
+    assert f"SAY add {MASK} to".encode() in app.request("/api/transcript")[2]
+
+    (app.config / "secrets.yaml").write_text("password: Fake-next-1\n")
+    (app.data / "logs/terminal.log.1").write_text("while at rest: Fake-next-1\n")
+    assert f"while at rest: {MASK}".encode() in app.request("/api/transcript")[2]
+
+
 def test_it_can_be_turned_off(app):
     app.set_options(transcript=False)
     app.run()

@@ -3,6 +3,7 @@ import gzip
 import pytest
 import websocket
 
+from terminal.web.access.tokens import Signer
 from tests.client import Client
 
 
@@ -43,6 +44,16 @@ def test_only_the_token_or_its_cookie_opens_anything(app):
     assert (policy["default-src"], policy["frame-ancestors"]) == ("'none'", "'self'")
     assert "unsafe" not in policy["script-src"]
     assert (app.data / "token").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    "damaged", [b"\0" * 48, b"\xff" * 48, b"0123456789ab" * 2 + b"\0" * 24, b""]
+)
+def test_a_damaged_key_is_replaced(tmp_path, damaged):
+    (tmp_path / "token").write_bytes(damaged)
+    secret = Signer(tmp_path / "token").secret
+    assert len(bytes.fromhex(secret)) == 24
+    assert Signer(tmp_path / "token").secret == secret
 
 
 def test_other_sites_cannot_drive_it(app):
