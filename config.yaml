@@ -1,5 +1,5 @@
 name: Agent Terminal
-version: "0.1.0"
+version: "0.2.0"
 slug: agent_terminal
 description: Codex or Claude Code on your configuration, in the sidebar, on a phone and over SSH
 arch: [aarch64, amd64]

@@ -133,17 +133,19 @@ class _Search:
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
     """Tell whether a stretch is no part of a longer word, number, address or entity id."""
-    if text[end - 1].isalnum() and _joins(text, end, 1):
+    value = text[start:end]
+    links = ".-" if value.isalpha() or value.isdigit() else "."  # `a-Hunter22` is no coincidence
+    if value[-1].isalnum() and _joins(text, end, 1, links):
         return False
-    if text[start].isalnum() and _joins(text, start - 1, -1):
+    if value[0].isalnum() and _joins(text, start - 1, -1, links):
         return bool(re.search(SEPARATOR, text[max(0, start - 12) : start]))
     return True
 
 
-def _joins(text: str, index: int, step: int) -> bool:
+def _joins(text: str, index: int, step: int, links: str = ".-") -> bool:
     """Tell whether the character at `index` continues a word, going in the direction of `step`."""
     near, far = (text[at] if 0 <= at < len(text) else " " for at in (index, index + step))
-    return near.isalnum() or near == "_" or (near in ".-" and far.isalnum())
+    return near.isalnum() or near == "_" or (near in links and far.isalnum())
 
 
 def _ends_value(text: str, index: int) -> bool:

@@ -216,7 +216,7 @@ def test_a_secret_is_masked_however_it_wraps(value, before, after, width, indent
     assert masked == f"{before} {wrap.join([MASK] * len(pieces))} {after}"
 
 
-@given(words, st.sampled_from(["{}5", "a{}", "sensor.{}", "{}_power", "{}.local", "1.{}", "x-{}"]))
+@given(words, st.sampled_from(["{}5", "a{}", "sensor.{}", "{}_power", "{}.local", "1.{}"]))
 def test_a_secret_is_not_masked_inside_something_longer(value, shape):
     assert Redactor([("password", value)]).mask(shape.format(value)) == shape.format(value)
 
