@@ -3,7 +3,7 @@ import gzip
 import pytest
 import websocket
 
-from terminal.web.access.tokens import Signer
+from terminal.web.tokens import Signer
 from tests.client import Client
 
 
