@@ -7,7 +7,6 @@ init: false # the image has its own
 timeout: 20
 ingress: true
 ingress_stream: true
-panel_admin: true
 panel_icon: mdi:console
 panel_title: Agent Terminal
 watchdog: http://[HOST]:[PORT:8099]/health

@@ -22,6 +22,8 @@ RECORDER = r"stty raw -echo; printf '\033[?2004hready'; cat >received"
 
 
 class App:
+    program = ("agent-terminal",)  # what the server is started with
+
     def __init__(self, folder, model_url="http://127.0.0.1:9"):
         self.config, self.data, self.home = folder / "config", folder / "data", folder / "home"
         self.config.mkdir(parents=True, exist_ok=True)
@@ -43,7 +45,7 @@ class App:
     def start(self, *arguments):
         """With no arguments, starts as it did last time."""
         self.arguments = arguments or self.arguments
-        command = [*self.launcher, "agent-terminal", "serve", "--port", str(self.port)]
+        command = [*self.launcher, *self.program, "serve", "--port", str(self.port)]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 [*command, *self.arguments],

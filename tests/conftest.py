@@ -1,10 +1,12 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
 
 from helpers.base.paths import Paths
 from tests.app import App
+from tests.fakes.agent_home import ROOT
 from tests.fakes.container import Container
 from tests.fakes.model import MockModel
 
@@ -17,6 +19,7 @@ settings.load_profile("seeded")
 def pytest_configure():
     if not os.environ.get("AGENT_TERMINAL_ISOLATED"):
         raise pytest.UsageError("Run the tests with script/test, or script/isolated pytest.")
+    App.program = (sys.executable, "-P", str(ROOT / "tests/strict_server.py"))
 
 
 @pytest.fixture

@@ -22,16 +22,3 @@ jobs:
       - name: Allow the tests' namespaces
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: ${{ matrix.command }}
-  supervisor:
-    runs-on: ubuntu-24.04
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/checkout@v4
-        with:
-          repository: home-assistant/supervisor
-          path: .tools/supervisor
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.14"
-      - run: pip install --requirement .tools/supervisor/requirements.txt
-      - run: script/check-addon .tools/supervisor

@@ -41,13 +41,13 @@ def start_script(paths: Paths) -> None:
 
 
 def _steps(paths: Paths) -> Steps:
-    """One for each package, so that a wrong name costs no other."""
+    """Return a step for each package, so that a wrong name costs no other."""
     options = options_or_defaults(paths)
     try:
-        kept = packages.kept(paths)
+        kept = packages.load_list(paths)
     except UserError as error:
         log.warning("%s", error)
-        kept = packages.Kept()
+        kept = packages.PackageList()
     steps: Steps = {"The Python environment": partial(_make_python, paths)}
     for name in (*options.apt_packages, *kept.apt):
         steps[f"The apt package {name}"] = partial(packages.install, paths, "apt", [name])
@@ -62,7 +62,7 @@ def _make_python(paths: Paths) -> None:
 
 
 def _attempt(steps: Steps) -> Steps:
-    """Returns those that failed."""
+    """Run the steps, and return those that failed."""
     failed = {}
     for name, step in steps.items():
         try:

@@ -29,7 +29,7 @@ def prepare(paths: Paths, options: Options) -> None:
             write_atomic(file, text.encode(), 0o644, durable=False)
     _set_variables(options)
     try:
-        _furnish(paths, options)
+        _populate_home(paths, options)
     except (OSError, ValueError, subprocess.SubprocessError) as error:
         log.warning("The home folder could not be prepared: %s", error)  # a shell can mend it
 
@@ -46,7 +46,7 @@ def _set_variables(options: Options) -> None:
                 log.warning("%s is billed by use, so it needs the option use_api_key.", name)
 
 
-def _furnish(paths: Paths, options: Options) -> None:
+def _populate_home(paths: Paths, options: Options) -> None:
     Path.home().mkdir(mode=0o700, parents=True, exist_ok=True)
     if not (bashrc := Path.home() / ".bashrc").exists():
         write_atomic(bashrc, BASHRC.encode(), durable=False)

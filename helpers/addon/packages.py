@@ -10,27 +10,27 @@ import msgspec
 
 from helpers.agents.install import installer_environment
 from helpers.base.errors import UserError
-from helpers.base.files import locked, write_atomic
+from helpers.base.files import locked
 from helpers.base.options import AptPackage, PipPackage
 from helpers.base.paths import Paths
-from helpers.base.stored import read_record
+from helpers.base.stored import read_record, write_record
 
 Manager = Literal["apt", "pip"]
 NAME_TYPES = {"apt": AptPackage, "pip": PipPackage}
 
 
-class Kept(msgspec.Struct):
+class PackageList(msgspec.Struct):
     format: Literal[1] = 1
     apt: list[AptPackage] = []
     pip: list[PipPackage] = []
 
 
-def kept(paths: Paths) -> Kept:
-    return read_record(_list_file(paths), Kept) or Kept()
+def load_list(paths: Paths) -> PackageList:
+    return read_record(_list_file(paths), PackageList) or PackageList()
 
 
 def keep(paths: Paths, manager: Manager, names: Sequence[str]) -> None:
-    """Only what has installed goes on the list."""
+    """Install the packages, and only then put them on the list."""
     for name in names:
         try:
             msgspec.convert(name, NAME_TYPES[manager])
@@ -41,7 +41,7 @@ def keep(paths: Paths, manager: Manager, names: Sequence[str]) -> None:
 
 
 def forget(paths: Paths, manager: Manager, names: Sequence[str]) -> None:
-    if unknown := set(names) - set(getattr(kept(paths), manager)):
+    if unknown := set(names) - set(getattr(load_list(paths), manager)):
         raise UserError(f"Not on the {manager} list: {', '.join(sorted(unknown))}.")
     _change_list(paths, manager, drop=names)
 
@@ -56,7 +56,7 @@ def install(paths: Paths, manager: Manager, names: Sequence[str]) -> None:
 
 
 def make_python(paths: Paths) -> Path:
-    """The user's own environment, apart from ours. A new Python version needs a new one."""
+    """Return the user's own Python, apart from ours. Make it anew for a new Python version."""
     folder = paths.data / "python"
     made = folder / f".made-for-{sys.version_info.major}.{sys.version_info.minor}"
     if not made.exists():
@@ -73,9 +73,9 @@ def _change_list(
     paths: Paths, manager: Manager, add: Iterable[str] = (), drop: Iterable[str] = ()
 ) -> None:
     with locked(paths.run / "package-list.lock"):
-        packages = kept(paths)
+        packages = load_list(paths)
         setattr(packages, manager, sorted({*getattr(packages, manager), *add} - {*drop}))
-        write_atomic(_list_file(paths), msgspec.json.format(msgspec.json.encode(packages)))
+        write_record(_list_file(paths), packages)
 
 
 def _has_apt_package(name: str) -> bool:

@@ -23,5 +23,5 @@ def main(manager: str, names: tuple[str, ...], remove: bool) -> None:
             raise click.UsageError("Name at least one package.")
         change = packages.forget if remove else packages.keep
         change(paths, "apt" if manager == "apt" else "pip", names)
-    kept = packages.kept(paths)
+    kept = packages.load_list(paths)
     click.echo(f"apt: {' '.join(kept.apt) or '(none)'}\npip: {' '.join(kept.pip) or '(none)'}")

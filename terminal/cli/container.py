@@ -9,12 +9,16 @@ from pathlib import Path
 
 import click
 
+from helpers.addon.home import prepare
 from helpers.agents.permissions import in_our_image
 from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths, own_module
+from helpers.ha.supervisor import has_supervisor
+from terminal.cli.startup import start, start_logging
+from terminal.session.tmux import Tmux
 
-PARTING_S = 5  # for the agent to save its conversation
+EXIT_S = 5  # for the agent to save its conversation
 
 
 @click.command(hidden=True)
@@ -23,10 +27,6 @@ def start_container(port: int) -> None:
     """Prepare the container and serve, until SIGTERM stops everything in it."""
     if not in_our_image():
         raise UserError("This writes to /etc, so it runs only in our image. Use `serve`.")
-    from helpers.addon.home import prepare
-    from helpers.ha.supervisor import has_supervisor
-    from terminal.cli.startup import start, start_logging
-
     start_logging()
     paths = Paths.find()
     prepare(paths, options_or_defaults(paths))
@@ -41,12 +41,10 @@ def start_container(port: int) -> None:
 
 
 def _end_session(paths: Paths) -> None:
-    from terminal.session.tmux import Tmux
-
     tmux = Tmux(paths)
     with suppress(UserError):
         agents = [Path("/proc", pane.pid, "exe") for pane in tmux.layout().panes if pane.pid]
         tmux.run(["kill-server"])
-        deadline = time.monotonic() + PARTING_S
+        deadline = time.monotonic() + EXIT_S
         while any(agent.exists() for agent in agents) and time.monotonic() < deadline:
             time.sleep(0.02)

@@ -29,7 +29,7 @@ def only_server(paths: Paths) -> Iterator[None]:
 
 
 def server_pid(paths: Paths) -> int | None:
-    """Asks the kernel who holds the lock, so the answer is never stale."""
+    """Return who holds the lock. The kernel is asked, so the answer is never stale."""
     try:
         with (paths.run / "server.lock").open("rb") as lock:
             query = FLOCK.pack(fcntl.F_WRLCK, os.SEEK_SET, 0, 0, 0)
@@ -40,7 +40,7 @@ def server_pid(paths: Paths) -> int | None:
 
 
 def tie_to_config(tmux: Tmux) -> None:
-    """Lets commands that are run from elsewhere find the folder. A session keeps to its own."""
+    """Link to the config folder, for commands run from elsewhere. A session keeps its own."""
     link = tmux.paths.data / SESSION_CONFIG_LINK
     if link.resolve() == tmux.paths.config:
         return

@@ -3,11 +3,16 @@
 from typing import TextIO
 
 import click
+import segno
 
+from helpers.agents import sign_in
 from helpers.agents.adapter import Cli
+from helpers.agents.callback import forward_callback
 from helpers.agents.registry import CLIS
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
+from terminal.session.accounts import adopt_account
+from terminal.session.tmux import Tmux
 
 METHODS = [method for adapter in CLIS.values() for method in adapter.sign_ins]
 PASTE_PROMPTS = {"code": "Paste the code", "callback": "Paste the address that did not load"}
@@ -34,13 +39,8 @@ def login(
     sign_out: bool,
 ) -> None:
     """Sign an agent in or out. With no NAME, show each agent's status."""
-    from helpers.agents import sign_in
-    from helpers.agents.callback import forward_callback
-    from terminal.session.accounts import adopt_account
-    from terminal.session.tmux import Tmux
-
-    paths, wishes = Paths.find(), sum(map(bool, (method, callback, file, sign_out)))
-    if wishes > bool(name):
+    paths, actions = Paths.find(), sum(map(bool, (method, callback, file, sign_out)))
+    if actions > bool(name):
         raise click.UsageError("Name an agent, and one thing to do with it.")
     if name:
         adapter = CLIS[name]
@@ -52,18 +52,14 @@ def login(
             text = file.read(sign_in.MAX_CREDENTIALS_BYTES + 1)
             sign_in.import_credentials(paths, adapter, text, allow_key=allow_api_key)
         else:
-            _converse(paths, adapter, method or next(iter(adapter.sign_ins)))
+            _sign_in(paths, adapter, method or next(iter(adapter.sign_ins)))
         adopt_account(Tmux(paths), name, signed_in=not sign_out)
     for adapter in [CLIS[name]] if name else CLIS.values():
         click.echo(f"{adapter.label}: {sign_in.account(paths, adapter)}")
 
 
-def _converse(paths: Paths, adapter: Cli, method: str) -> None:
-    import segno
-
-    from helpers.agents.sign_in import Attempt
-
-    attempt = Attempt(paths, adapter, method)
+def _sign_in(paths: Paths, adapter: Cli, method: str) -> None:
+    attempt = sign_in.Attempt(paths, adapter, method)
     try:
         click.echo(f"{attempt.way.first}\nOpen: {attempt.address}".strip())
         if attempt.code:

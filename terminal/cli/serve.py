@@ -6,6 +6,7 @@ import click
 
 from helpers.agents.registry import ADAPTERS
 from helpers.base.paths import CONFIG_DIR_VARIABLE, DATA_DIR_VARIABLE, Paths
+from terminal.cli.startup import start
 
 
 @click.command()
@@ -44,8 +45,6 @@ def serve(
     """Start the agent in tmux, unless it is running, and serve the page."""
     if agent and agent_command:
         raise click.UsageError("Give --agent or --agent-command, not both.")
-    from terminal.cli.startup import start  # spares `--help` the server's imports
-
     paths = Paths.find(config_dir or Path.cwd(), data_dir)
     start(paths, host, port, agent, agent_command, attach_helper=attach_helper)
     stopped = "The server has stopped. An agent in tmux goes on until `agent-terminal stop`."

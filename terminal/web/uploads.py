@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import subprocess
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,9 +10,9 @@ from tornado.http1connection import HTTP1Connection
 from tornado.web import HTTPError, stream_request_body
 
 from helpers.base.errors import UserError
-from helpers.base.paths import own_module
 from helpers.uploads.store import IMAGE_TYPES, MAX_UPLOAD_BYTES, find_upload, is_image, prune
 from terminal.protocol import Id
+from terminal.services.children import ChildKilledError, run_child
 from terminal.web.base import Handler
 
 TOO_LARGE = f"The file is larger than the limit of {MAX_UPLOAD_BYTES >> 20} MB."
@@ -87,13 +86,8 @@ class StoredUploadHandler(Handler):
 
 
 async def _store(received: Path, stem: str, original_name: str) -> str:
-    command = [*own_module("helpers.uploads.worker"), str(received), stem, original_name]
-    # Not asyncio's own subprocesses: they start on the event loop, and typing would feel it.
-    worker = await asyncio.to_thread(
-        subprocess.run, command, env={}, stdout=subprocess.PIPE, encoding="utf-8"
-    )
-    if worker.returncode:
-        raise UserError(
-            worker.stdout.strip() or "Reading the picture took too much memory or time."
-        )
-    return worker.stdout.strip()
+    try:
+        name = await run_child("helpers.uploads.worker", str(received), stem, original_name, env={})
+    except ChildKilledError as error:
+        raise UserError("Reading the picture took too much memory or time.") from error
+    return name.decode().strip()

@@ -3,11 +3,15 @@
 import io
 import json
 import os
+from contextlib import suppress
 
+import psutil
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from helpers.base.paths import Paths
+from helpers.changes.history import open_history
 from tests.browser.tab import DESKTOP, PHONE, PLAIN_HTTP_HOST, Tab
 from tests.fakes.container import SLUG
 from tests.fakes.core import PASSWORD, USERNAME
@@ -171,10 +175,34 @@ def test_the_theme_is_followed_and_a_demoted_admin_is_cut_off(addon, home, sign_
     tab.until(lambda: gap_below() == 34, explain=gap_below)
     expect(page.get_by_role("button", name="Sidebar toggle").last).to_be_visible()
 
-    with home.client() as core:
-        core.ws("config/auth/update", user_id=user, group_ids=["system-users"])
-    expect(tab.notices).to_contain_text("did not confirm")
-    until(lambda: addon.status()["viewers"] == 0)
+    tab.menu("Change Desk")
+    desk = tab.frame.get_by_role("dialog", name="Change Desk")
+    tab.button("Checkpoint").click()
+    expect(desk.locator(".turn")).to_have_count(1)
+    (addon.config / "before.txt").touch()
+    expect(desk).to_contain_text("before.txt")
+    expect(desk.locator(".file")).to_have_count(1)
+    server = psutil.Process(addon.process.pid)
+
+    def runs(name):
+        lines = []
+        for child in server.children():
+            with suppress(psutil.Error):
+                lines += child.cmdline()
+        return name in lines
+
+    with open_history(Paths(addon.config, addon.data)):  # holds up a request that was admitted
+        slow = "window.slow = fetch('api/desk/detail', {method: 'POST', body: '{\"id\": 0}'}); 1"
+        tab.frame.evaluate(slow)
+        until(lambda: runs("desk/detail"))
+        with home.client() as core:
+            core.ws("config/auth/update", user_id=user, group_ids=["system-users"])
+        expect(tab.notices).to_contain_text("did not confirm")
+        (addon.config / "after.txt").touch()
+    assert tab.frame.evaluate("async () => (await slow).status") == 403
+    until(lambda: addon.status()["viewers"] == 0 and not runs("helpers.monitor.watch"))
+    expect(desk).to_contain_text("Not connected")
+    expect(desk).not_to_contain_text("after.txt")
     assert tab.frame.evaluate("async () => (await fetch('api/state')).status") == 403
 
 

@@ -49,7 +49,7 @@ class Container(App):
         settings.write_text(settings.read_text().partition("[projects.")[0])
 
     def start(self):
-        command = [*self.launcher, "agent-terminal", "start-container", "--port", str(self.port)]
+        command = [*self.launcher, *self.program, "start-container", "--port", str(self.port)]
         already = self.said().count("Open:")
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(command, env=self.env, stdout=log, stderr=log)

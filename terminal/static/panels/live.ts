@@ -1,5 +1,5 @@
 // Keeps what a panel shows current: it is fetched again when the server pushes its topic.
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { isUnreachable, messageOf } from "../base/api";
 import type { Link } from "../link/link";
 import type { Topic } from "../link/protocol";
@@ -56,7 +56,7 @@ export function useLive<Data>(
 export function useSession() {
   const { link } = useApp();
   const [state, setState] = useState(link.state);
-  useEffect(() => link.changed.listen(() => setState(link.state)), []);
+  useLayoutEffect(() => link.changed.listen(() => setState(link.state)), []);
   return state;
 }
 

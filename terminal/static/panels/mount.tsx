@@ -1,6 +1,6 @@
 // Puts a Preact view into a panel.
 import { type ComponentChildren, createContext, render } from "preact";
-import { useContext } from "preact/hooks";
+import { useContext, useLayoutEffect, useState } from "preact/hooks";
 import type { App } from "../app";
 import { addStyles } from "../base/dom";
 import { buildPanel, type Panel } from "../base/panel";
@@ -24,6 +24,24 @@ export function mountPanel(app: App, title: string, className: string): ViewPane
   panel.dialog.classList.add(className);
   panel.dialog.addEventListener("close", () => render(null, panel.body));
   const draw = (view: ComponentChildren) =>
-    render(<Surroundings.Provider value={value}>{view}</Surroundings.Provider>, panel.body);
+    render(
+      <Surroundings.Provider value={value}>
+        <OfflineNote />
+        {view}
+      </Surroundings.Provider>,
+      panel.body,
+    );
   return { ...panel, draw };
+}
+
+/** A panel may cover the header, which says the same. */
+function OfflineNote() {
+  const { link } = useApp();
+  const [isConnected, setConnected] = useState(link.connected);
+  useLayoutEffect(() => link.changed.listen(() => setConnected(link.connected)), []);
+  return (
+    <p class="offline" role="status" hidden={isConnected}>
+      Not connected. This may be out of date.
+    </p>
+  );
 }

@@ -1,4 +1,4 @@
-"""What the Supervisor reads. script/check-addon puts the same files to its own schemas."""
+"""What the Supervisor reads."""
 
 import re
 import subprocess
