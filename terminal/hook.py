@@ -10,7 +10,7 @@ from helpers.agents.adapter import Adapter, Reply
 from helpers.agents.events import Event, SessionBegan, TurnBegan, TurnEnded
 from helpers.agents.registry import ADAPTERS
 from helpers.base.paths import Paths
-from terminal.session import marks, saved
+from terminal.session import marks, saved, tool_calls
 from terminal.session.prefix import dispatch_command
 
 
@@ -23,6 +23,8 @@ def respond(paths: Paths, adapter: Adapter, event: Event | None) -> Reply | None
             marks.mark(paths, "prompt")
             if (command := dispatch_command(event.prompt)) is not None:
                 return adapter.render_refusal(_run_command(paths, adapter, command))
+            if not event.by_subagent:
+                tool_calls.close_turn(paths, adapter)
             if event.conversation:
                 saved.remember_conversation(paths, adapter.name, event.conversation)
             from helpers.changes.hooks import before_turn
@@ -30,6 +32,7 @@ def respond(paths: Paths, adapter: Adapter, event: Event | None) -> Reply | None
             before_turn(paths, adapter.name, event)
         case TurnEnded():
             marks.mark(paths, "tool-ends")
+            tool_calls.close_turn(paths, adapter)
             from helpers.changes.hooks import after_turn
 
             if prompt := after_turn(paths, adapter.name, event):

@@ -14,6 +14,7 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 from msgspec import Meta, Struct
 
+from helpers.approvals.request import ApprovalRequest
 from helpers.base.errors import UserError
 
 MAX_FRAME_BYTES = 4 << 20
@@ -86,6 +87,13 @@ class Send(Message):
     text: str = ""
     files: Annotated[list[str], Meta(max_length=20)] = []  # names returned by `upload`
     submit: bool = True
+    quoted: bool = False  # the user did not write it, so the agent may mark it as pasted
+
+
+class Withdraw(Message):
+    """Take back a `Send`, unless it has arrived. The `Receipt` says which."""
+
+    id: Id
 
 
 class Answer(Message):
@@ -93,6 +101,13 @@ class Answer(Message):
 
     dialog: str
     approve: bool
+
+
+class Choose(Message):
+    """Pick a choice of a question or a menu, if it is still the one that shows."""
+
+    dialog: str
+    key: str
 
 
 class Seen(Message):
@@ -111,7 +126,20 @@ class Subscribe(Message):
     topics: set[Topic]
 
 
-PageMessage = Resize | Claim | Show | Close | Launch | Send | Answer | Seen | Ping | Subscribe
+PageMessage = (
+    Resize
+    | Claim
+    | Show
+    | Close
+    | Launch
+    | Send
+    | Withdraw
+    | Answer
+    | Choose
+    | Seen
+    | Ping
+    | Subscribe
+)
 
 # From the server
 
@@ -129,9 +157,18 @@ AgentState = Literal[
 ]
 
 
+class Choice(Struct):
+    key: str
+    label: str
+    detail: str
+
+
 class Dialog(Struct):
+    """A request for approval or, with `choices`, a question or a menu."""
+
     id: str
-    text: str
+    request: ApprovalRequest
+    choices: list[Choice]
 
 
 class Agent(Struct):
@@ -197,7 +234,7 @@ class Beat(Message):
 
 class Receipt(Message):
     id: str
-    outcome: Literal["delivered", "dispatched", "held", "failed"]
+    outcome: Literal["delivered", "dispatched", "held", "failed", "withdrawn"]
     reason: str = ""
 
 

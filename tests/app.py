@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 from contextlib import closing, suppress
 from http.client import HTTPConnection
+from pathlib import Path
 
 import psutil
 
@@ -134,6 +136,41 @@ class App:
             lambda: self.agent()["state"] == state,
             explain=lambda: f"{self.agent()}\n{self.screen()}",
         )
+
+    def prompt(self):
+        return ["", "", *re.split("─{10,}", self.screen())][-2]
+
+    def dialog(self):
+        return until(lambda: self.agent()["dialog"], explain=self.screen)
+
+    def keys(self, *keys):
+        self.tmux("send-keys", "-t", "=agent-terminal:agent", *keys)
+
+    def paste(self, text):
+        self.tmux(
+            "set-buffer", "--", text, ";", "paste-buffer", "-p", "-t", "=agent-terminal:agent"
+        )
+
+    def resize(self, cols, rows):
+        self.tmux("resize-window", "-t", "=agent-terminal:agent", "-x", str(cols), "-y", str(rows))
+
+    def plan_mode(self):
+        """Codex refuses this until our tools have started."""
+        until(lambda: self.cli("send", "/plan").returncode == 0, explain=self.screen)
+
+    def propose_plan(self, agent, model, plan):
+        """Has the agent ask whether to carry out `plan`."""
+        if agent == "codex":
+            self.plan_mode()
+            answer = json.dumps(f"<proposed_plan>\n{plan}\n</proposed_plan>")
+            self.cli("send", f"QUOTE {answer}")
+            return
+        self.cli("send", "CALL EnterPlanMode {}")
+        file = Path(until(lambda: re.search(r"/[\w/.-]+/plans/[\w-]+\.md", model.seen()))[0])
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(plan)
+        self.wait_for_state("idle")
+        self.cli("send", "CALL ExitPlanMode {}")
 
     def wait_for_settled_input(self):
         """A kill any sooner leaves the last keys in doubt, and the page holds back what follows."""

@@ -20,6 +20,7 @@ from helpers.agents.events import (
     TurnEnded,
 )
 from helpers.agents.permissions import Decision
+from helpers.agents.screen import Menu
 from helpers.base.paths import Paths
 
 Activity = Literal["idle", "working", "approval", "question"]
@@ -28,7 +29,6 @@ Reply = dict[str, Any]  # what a hook prints, as JSON
 Hooks = Mapping[str, str]  # shell commands, by event
 
 HOOK_TIMEOUT_S = 300  # the longest hook is a configuration check on a Raspberry Pi
-FIRST_CHOICE = re.compile(r"^\W*1\. ")
 
 
 class SignIn(NamedTuple):
@@ -67,7 +67,7 @@ class Cli:
         return [program]
 
     def skip_first_run(self, paths: Paths, *, signed_out: bool = False) -> None:
-        """Answers the first-run dialogs that `system_files` cannot. Only for our image."""
+        """Answer the first-run dialogs that `system_files` cannot. Only for our image."""
 
 
 class Adapter(Cli, ABC):
@@ -75,12 +75,17 @@ class Adapter(Cli, ABC):
 
     environment: Mapping[str, str] = {}
     signal_filter: str | None = None  # a shell filter: terminal output in, state signals out
-    dialog_top: re.Pattern[str]  # the first line of an approval dialog
+    # Reads a hook's input, and prints the id of its tool call.
+    call_id_filter = """grep -ao '"tool_use_id": *"[^"]*"'"""
+    approves: re.Pattern[str]  # a choice, with its number, that approves just this once
     warning: re.Pattern[str]  # a line of the screen that the conversation file lacks
-    prompt_sign: str  # begins the composer's first line
-    restores_refused_prompt = False  # puts it back in the composer
+    set_aside_key: str  # empties the prompt, and keeps its text
+    set_aside_key_quits = False  # if the prompt is empty
+    recall_key = ""  # steps back to that text; with none, the agent brings it back by itself
+    restores_refused_prompt = False  # puts it back in the prompt
+    queries_invisible_text = False  # drops such characters, and waits for a second Enter
+    refusal_ends_turn = False  # if the refused prompt came in the middle of one
     image_marker = "[Image #"
-    approve_key = "1"
     deny_key = "Escape"
     sign_in_screen: re.Pattern[str]
     api_host: str
@@ -89,15 +94,15 @@ class Adapter(Cli, ABC):
 
     @abstractmethod
     def system_files(self, paths: Paths) -> dict[Path, str]:
-        """What guards every run in our image, hand-started and headless ones too."""
+        """Return what guards every run in our image, hand-started and headless ones too."""
 
     @abstractmethod
     def guard_flags(self, paths: Paths, own: Hooks) -> list[str]:
-        """Registers the caller's hooks, and outside our image stands in for `system_files`."""
+        """Return flags for the caller's hooks. Outside our image they replace `system_files`."""
 
     @abstractmethod
     def rehearsal(self, model_url: str) -> tuple[list[str], dict[str, str]]:
-        """Arguments and variables for one headless turn with a local stand-in for the model."""
+        """Return arguments and variables for one headless turn with a stand-in for the model."""
 
     def read_event(self, payload: bytes) -> Event | None:
         """Return the event that a hook was given on standard input; None for one we do not use."""
@@ -161,42 +166,59 @@ class Adapter(Cli, ABC):
         return {"decision": "block", "reason": prompt}
 
     def loses_folder(self, event: Mapping[str, Any]) -> bool:
-        """Whether the request for approval will name another folder than this call runs in."""
+        """Return whether the request for approval will name another folder than the call's."""
         return False
 
     @abstractmethod
     def arguments(self, paths: Paths, own: Hooks, conversation: str | None) -> list[str]:
-        """For the TUI, inline, with the caller's `own` hooks."""
+        """Return the arguments for the TUI, inline, with the caller's `own` hooks."""
 
     @abstractmethod
     def signal_folder(self, own_folder: Path) -> Path:
-        """Where state signals appear. `signal_filter`'s output goes to `own_folder`/launch."""
+        """Return where state signals appear. `signal_filter` writes to `own_folder`/launch."""
 
     @abstractmethod
     def activity(self, folder: Path, launch: str, pid: int) -> Activity | None:
-        """None until the agent has reached its prompt."""
+        """Return what the agent is doing; None until it has reached its prompt."""
 
     @abstractmethod
     def remarks(self, record: Mapping[str, Any]) -> Iterator[Remark]:
-        """The readable part of one record of the conversation file."""
+        """Yield the readable part of one record of the conversation file."""
 
-    def composer_text(self, screen: list[str], cursor_row: int) -> str:
-        """What stands in the composer, down to the cursor's row."""
-        above = "\n" + "\n".join(screen[: cursor_row + 1])
-        _, found, text = above.rpartition(f"\n{self.prompt_sign}")
-        return text.strip() if found else "".join(screen[cursor_row : cursor_row + 1])
+    @abstractmethod
+    def could_show(self, menu: Menu, call: ToolCall) -> bool:
+        """Return False if what shows of an approval dialog rules out that it is this call's."""
 
-    def dialog_text(self, screen: list[str]) -> str | None:
-        """An open approval dialog in its own words, down to the choice that approves.
+    def runs_alone(self, call: ToolCall) -> bool:
+        """Return whether the agent asks for nothing else until this call is over."""
+        return False
 
-        Hooks cannot supply this: of several pending requests they do not say which one shows.
-        """
-        choices = [row for row, line in enumerate(screen) if FIRST_CHOICE.match(line)]
-        if not choices:
-            return None
-        above = screen[: choices[-1] + 1]
-        top = max((row for row, line in enumerate(above) if self.dialog_top.match(line)), default=0)
-        return "\n".join(line.strip(" ›❯") for line in above[top:] if line.strip(" ─╌"))
+    def approve_key(self, menu: Menu) -> str:
+        """Return the key that approves this once and widens no permission; empty if none shows."""
+        texts = {str(item.number): f"{item.label} {item.detail}".strip() for item in menu.items}
+        return next(
+            (key for key, text in texts.items() if self.approves.fullmatch(f"{key}. {text}")), ""
+        )
+
+    @abstractmethod
+    def menu_title(self, menu: Menu) -> str:
+        """Return what a question or a menu asks."""
+
+    def choices(self, menu: Menu) -> list[tuple[str, str, str]]:
+        """Return each choice's keys, by tmux's names, with its label and detail."""
+        return [(str(number), label, detail) for number, label, detail in menu.items if number < 10]
+
+    def plan_in_question(self, menu: Menu, conversation: Path) -> str:
+        """Return the plan that this menu asks about, if it asks about one."""
+        return ""
+
+    def as_typed(self, text: str) -> list[str]:
+        """Return the pastes that make the agent take `text` as the user's own words."""
+        return [text]
+
+    def exact_draft(self, shown: str) -> str | None:
+        """Return the exact text that was just set aside, which the screen had as `shown`."""
+        return None
 
 
 def hook_reply(event: str, **fields: object) -> dict[str, Any]:
@@ -204,12 +226,12 @@ def hook_reply(event: str, **fields: object) -> dict[str, Any]:
 
 
 def text_of(content: Any) -> str:
-    """Message content is a string or a list of parts, in both vendors' formats."""
+    """Return a message's text. In both vendors' formats it is a string or a list of parts."""
     if isinstance(content, str):
         return content
     return "\n".join(part["text"] for part in content or () if "text" in part)
 
 
 def call_text(tool: str, arguments: Mapping[str, Any]) -> str:
-    """Not as JSON, whose escapes are hard to read and would hide a secret from masking."""
+    """Return a call as lines of text. JSON's escapes would hide a secret from masking."""
     return "\n".join([tool, *(f"{name}: {value}" for name, value in arguments.items())])

@@ -6,6 +6,8 @@ Adapters make these from hook events. The guard imports this on every tool call,
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
+EditAction = Literal["write", "replace", "replace_all", "patch", "delete"]
+
 
 class FileEdit(NamedTuple):
     """One change to one file.
@@ -14,7 +16,7 @@ class FileEdit(NamedTuple):
     the lines of a diff in `new`.
     """
 
-    action: Literal["write", "replace", "replace_all", "patch", "delete"]
+    action: EditAction
     path: str
     new: str = ""
     old: str = ""

@@ -14,8 +14,14 @@ READ_ONLY_TOOLS = (
 )
 
 
+def own_tool(name: str) -> str:
+    """Return which of our tools an agent means by this name; empty for any other tool."""
+    server, _, tool = name.removeprefix("mcp__").partition("__")
+    return tool if name.startswith("mcp__") and server.replace("_", "-") == MCP_NAME else ""
+
+
 def mcp_command(paths: Paths, agent: str) -> list[str] | None:
-    """None if the user has turned it off for this agent."""
+    """Return the server's command; None if the user has turned it off for this agent."""
     if not getattr(options_or_defaults(paths), f"{agent}_mcp"):
         return None
     return own_module("helpers.mcp_server")

@@ -1,1 +1,1 @@
-"""Pictures and text files that the user hands to the agent."""
+"""Pictures, PDFs and text files that the user hands to the agent."""

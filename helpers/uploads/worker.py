@@ -24,13 +24,19 @@ MEMORY_FLOOR = 200 << 20
 SECONDS_CAP = 120
 NOT_TEXT = re.compile(rb"[\x00-\x06\x10-\x19\x1c-\x1f]")
 PICTURE_OR_NO_SUFFIX = re.compile(r"^[^.]*$|\.(png|jpe?g|gif|webp)$", re.IGNORECASE)
+PDF_OR_TEXT_SUFFIX = re.compile(r"\.(pdf|txt)$", re.IGNORECASE)
 
 
 def store(received: Path, stem: str, original_name: str) -> str:
+    """Store the file as a picture, a PDF or text, and return its new name."""
     try:
         suffix, content = convert(open_image(received))
     except UnidentifiedImageError:
-        suffix, content = f"-{_text_name(original_name)}", _as_text(received.read_bytes())
+        content, name = received.read_bytes(), _text_name(original_name)
+        if content.startswith(b"%PDF-"):  # agents tell a PDF by its name
+            suffix = f"-{re.sub(PDF_OR_TEXT_SUFFIX, '', name)}.pdf"
+        else:
+            suffix, content = f"-{name}", _as_text(content)
     except MemoryError as error:
         raise UserError("There is not enough free memory to read this picture.") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
@@ -44,10 +50,10 @@ def _as_text(content: bytes) -> bytes:
         content = content.decode("utf-16", errors="replace").encode()
     if not content:
         raise UserError("The file is empty.")
-    if NOT_TEXT.search(content, 0, 8192) or content.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8")):
+    if NOT_TEXT.search(content, 0, 8192) or content.startswith((b"\x89PNG", b"\xff\xd8")):
         raise UserError(
-            "The file is damaged, or is neither text nor a PNG, JPEG, GIF, WebP, HEIC, AVIF, BMP"
-            " or TIFF picture."
+            "The file is damaged, or is not text, a PDF, or a PNG, JPEG, GIF, WebP, HEIC, AVIF,"
+            " BMP or TIFF picture."
         )
     return content
 

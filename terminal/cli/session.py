@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from textwrap import indent
 
 import click
 import msgspec
@@ -12,7 +13,7 @@ import msgspec
 from helpers.base.errors import UserError
 from helpers.base.paths import SESSION_CONFIG_LINK, Paths
 from terminal.cli.instance import server_pid
-from terminal.protocol import Send
+from terminal.protocol import MAX_FRAME_BYTES, Send
 from terminal.session import dispatch, launch, messages
 from terminal.session.history import plain_lines
 from terminal.session.prefix import dispatch_command
@@ -46,6 +47,8 @@ def status(as_json: bool) -> None:
     else:
         agent = f"{state.agent.label}, {state.agent.detail or state.agent.state}" if state else None
         click.echo(f"Agent:   {agent or 'not running'}")
+        if state and state.agent.dialog:
+            click.echo(indent(state.agent.dialog.request.as_text(), " " * 9))
         click.echo(f"Server:  {f'running, pid {pid}' if pid else 'not running'}")
         click.echo(f"Viewers: {viewers}")
     sys.exit(0 if state else NOT_RUNNING_EXIT)
@@ -69,9 +72,12 @@ def send(text: tuple[str, ...]) -> None:
     """Enter TEXT at the agent's prompt and submit it; `-` reads it from standard input.
 
     Text that starts with ,, runs as a shell command instead. While the agent waits for approval
-    nothing is sent, and the exit code is 1.
+    nothing is sent. The exit code is 0 only if the agent took the text.
     """
-    tmux, message = Tmux(Paths.find()), sys.stdin.read() if text == ("-",) else " ".join(text)
+    tmux = Tmux(Paths.find())
+    message = sys.stdin.read(MAX_FRAME_BYTES + 1) if text == ("-",) else " ".join(text)
+    if len(message) > MAX_FRAME_BYTES:
+        raise UserError(f"Not sent: the text is longer than {MAX_FRAME_BYTES >> 20} MB.")
     if not message.strip():
         raise UserError("There is nothing to send.")
     if (command := dispatch_command(message)) is not None:

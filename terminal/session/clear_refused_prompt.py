@@ -7,7 +7,7 @@ from helpers.agents.adapter import Adapter
 from helpers.base.paths import Paths, own_module
 from terminal.session.dispatch import run_and_report
 from terminal.session.prefix import PREFIX
-from terminal.session.status import composer
+from terminal.session.prompt import Prompt
 from terminal.session.tmux import Tmux, literal
 from terminal.session.windows import require_pane
 
@@ -28,7 +28,7 @@ def _clear(tmux: Tmux) -> None:
     deadline, seen = time.monotonic() + CLEARING_S, False
     while time.monotonic() < deadline:
         pane = require_pane(tmux, "agent")
-        text = composer(tmux, pane)
+        text = Prompt(tmux, pane).peek()
         if text and text.startswith(PREFIX):
             seen = True
             tmux.run(["send-keys", "-t", pane.id, "C-u"])  # a line at a time

@@ -6,9 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from helpers.base.errors import UserError
-from helpers.base.files import locked, write_atomic
+from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
+from terminal.session.gate_lock import gate_lock
 from terminal.session.history import plain_lines
+from terminal.session.receipts import Receipts
 from terminal.session.tmux import SESSION, Pane, Tmux, TmuxError
 from terminal.session.windows import RECORD_EXIT, new_window
 
@@ -18,13 +20,13 @@ REPORT_LINES = 60
 
 
 def start(tmux: Tmux, key: str, command: str) -> None:
-    """Runs the command, unless the one with this key has been started already."""
+    """Run the command, unless the one with this key has been started already."""
     if not command:
         raise UserError("Type a shell command after ,, such as: ,,ls")
-    with locked(tmux.paths.run / "dispatch.lock"):
-        panes = tmux.layout().panes
-        if any(pane.dispatch == key for pane in panes):
+    with gate_lock(tmux.paths):
+        if key in (receipts := Receipts(tmux)):
             return
+        panes = tmux.layout().panes
         script = _script(tmux.paths, key)
         write_atomic(script, command.replace("\r\n", "\n").encode(), durable=False)
         last = ["-t", f"={SESSION}:{{end}}"]
@@ -34,6 +36,7 @@ def start(tmux: Tmux, key: str, command: str) -> None:
             new_window(tmux, panes, "command", *RECORD_EXIT, "dispatch", *run),
             ["set", "-w", *last, "@dispatch", key],
             ["set", "-p", *last, "@started", str(time.time())],
+            receipts.add(key),
         )
         finished = [pane for pane in panes if pane.dispatch and pane.dead]
         for old in finished[:-KEEP_FINISHED]:
@@ -46,7 +49,7 @@ def start(tmux: Tmux, key: str, command: str) -> None:
 
 
 def run_and_report(tmux: Tmux, command: str) -> str:
-    """For people without the page: what the command printed, or where it goes on."""
+    """Run the command for someone without the page. Return its output, or where it goes on."""
     key = os.urandom(8).hex()
     start(tmux, key, command)
     deadline = time.monotonic() + PATIENCE_S
@@ -65,7 +68,7 @@ def run_and_report(tmux: Tmux, command: str) -> str:
 
 
 def command_of(paths: Paths, pane: Pane) -> str:
-    """Enough of the command to show."""
+    """Return as much of the pane's command as is worth showing."""
     try:
         return _script(paths, pane.dispatch).read_text(encoding="utf-8")[:2000]
     except OSError:

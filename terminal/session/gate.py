@@ -1,35 +1,35 @@
 """The one way for text to enter a prompt other than by typing.
 
 Text and Enter at an approval dialog would approve it, so nothing passes while one is open or
-about to open. Each delivery is recorded in tmux by the command that makes it, so a retry cannot
-double it, whenever the server dies.
+about to open. Whatever stands in the prompt is set aside meanwhile, so the message goes alone.
 """
 
-import os
-import re
 import shlex
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from helpers.agents.registry import ADAPTERS
+from helpers.approvals.request import reveal
 from helpers.base.errors import UserError
-from helpers.base.text import CONTROL_CHARACTERS
 from terminal.session import marks
 from terminal.session.clear_refused_prompt import CLEARING_S
 from terminal.session.gate_lock import gate_lock
+from terminal.session.pane_input import clean, enter
+from terminal.session.polling import poll
 from terminal.session.prefix import PREFIX
-from terminal.session.status import composer, first_seen, read_agent
+from terminal.session.prompt import Prompt
+from terminal.session.receipts import Receipts
+from terminal.session.status import read_agent
 from terminal.session.tmux import Pane, Tmux
 from terminal.session.windows import require_pane
 
-RECEIPTS_KEPT = 200
-DIALOG_DELAY_S = 1.0  # from a tool's hook until its dialog, if it has one, is surely signalled
-DEAF_S = 0.5  # Claude Code ignores keys for a dialog's first 150 ms
-DIGEST_S = 4  # for a TUI to show that it has taken in a paste or an Enter
+MAX_PROMPT_CHARACTERS = 1_000_000  # Codex refuses a little more than this
 TURN_START_S = 2
 START_S = 10
-ATTACH_S = 10
+SUBMIT_S = 10  # for the agent to take a message out of its prompt
+REFUSAL_S = 2  # the same, for one that it may well refuse
 WHY_HELD = {
     "approval": "is waiting for approval. Answer that first.",
     "question": "has a menu or a question open. Answer or close it first.",
@@ -42,135 +42,128 @@ class HeldError(UserError):
     """The agent's state keeps text out for now. Try again when that has changed."""
 
 
-def deliver(
-    tmux: Tmux, key: str, view: str, text: str, images: Sequence[Path] = (), *, submit: bool
-) -> None:
-    """Attaches the images, enters the text and, with `submit`, presses Enter."""
-    if key in _receipts(tmux):
-        return
-    pane = require_pane(tmux, view)
-    known_agent = pane.agent in ADAPTERS
-    pastes = [shlex.quote(str(image)) + ("" if known_agent else " ") for image in images]
-    if text:
-        # Without a space, a last `$word` opens Codex's completion and a `\` stops Claude's Enter.
-        pastes.append(text if submit and not known_agent else f"{text} ")
-    for index, content in enumerate(pastes):
-        _step(tmux, f"{key}.{index}", view, content, attaches=index < len(images))
-    if submit:
-        begins_turn = known_agent and read_agent(tmux, pane).state == "idle"
-        last_prompt = marks.time_of(tmux.paths, "prompt")
-        _step(tmux, key, view, None)
-        # Codex sets aside a message that comes before the turn has begun, and later ones pass it.
-        if begins_turn and text[:1] not in "/!":
-            _wait(lambda: marks.time_of(tmux.paths, "prompt") != last_prompt, TURN_START_S)
+class Delivery(NamedTuple):
+    key: str  # a delivery with this key happens once
+    text: str
+    images: Sequence[Path] = ()
+    submit: bool = True
+    quoted: bool = False  # the user did not write it, so the agent may mark it as pasted
 
 
-def paste(tmux: Tmux, target: str, text: str) -> None:
-    """A person's own paste, which goes wherever their keys go."""
-    _enter(tmux, target, text, only_if="1")
-
-
-def answer(tmux: Tmux, dialog: str, *, approve: bool) -> None:
-    time.sleep(max(0, first_seen(dialog) + DEAF_S - time.monotonic()))
-    with gate_lock(tmux.paths):
-        pane = require_pane(tmux, "agent")
-        showing = read_agent(tmux, pane).dialog
-        receipts = _receipts(tmux)
-        if not showing or showing.id != dialog or dialog in receipts:
-            raise UserError("That request is no longer open.")
-        adapter = ADAPTERS[pane.agent]
-        tmux.run(
-            ["copy-mode", "-q", "-t", pane.id],
-            ["send-keys", "-t", pane.id, adapter.approve_key if approve else adapter.deny_key],
-            _record([*receipts, dialog]),
-        )
-
-
-def _step(tmux: Tmux, key: str, view: str, text: str | None, *, attaches: bool = False) -> None:
-    """Pastes text or, with None, presses Enter, once nothing is in the way."""
+def deliver(tmux: Tmux, view: str, delivery: Delivery) -> None:
+    """Attach the images, enter the text and, with `submit`, press Enter."""
     began = time.monotonic()
     while True:
         with gate_lock(tmux.paths):
-            if key in (receipts := _receipts(tmux)):
+            receipts = Receipts(tmux)
+            if delivery.key in receipts:
                 return
+            if _withdrawal(delivery.key) in receipts:
+                raise UserError("The message was withdrawn.")
             pane = require_pane(tmux, view)
-            obstacle, patience = _obstacle(tmux, pane)
-            refusal = obstacle or _type(tmux, pane, text, _record([*receipts, key]), attaches)
-            if not refusal:
-                return
+            obstacle, patience, is_idle = _obstacle(tmux, pane)
+            if not obstacle:
+                last_prompt = marks.time_of(tmux.paths, "prompt")
+                if pane.agent in ADAPTERS:
+                    _to_agent(tmux, Prompt(tmux, pane), delivery, receipts)
+                else:
+                    _to_program(tmux, pane, delivery, receipts)
+                break
         if time.monotonic() - began >= patience:
-            raise HeldError(refusal) if obstacle else UserError(refusal)
+            raise HeldError(obstacle)
         time.sleep(0.03)
+    # Codex sets aside a message that comes before the turn has begun, and later ones pass it.
+    if is_idle and delivery.submit and delivery.text[:1] not in "/!":
+        poll(lambda: marks.time_of(tmux.paths, "prompt") != last_prompt, TURN_START_S)
 
 
-def _obstacle(tmux: Tmux, pane: Pane) -> tuple[str | None, float]:
-    """Why the pane cannot take text, and for how long that is worth waiting out."""
+def withdraw(tmux: Tmux, key: str) -> bool:
+    """Keep a message from ever being delivered. Return False if it has been already."""
+    with gate_lock(tmux.paths):
+        if key in (receipts := Receipts(tmux)):
+            return False
+        tmux.run(receipts.add(_withdrawal(key)))
+        return True
+
+
+def _withdrawal(key: str) -> str:
+    return f"{key}:withdrawn"
+
+
+def _obstacle(tmux: Tmux, pane: Pane) -> tuple[str | None, float, bool]:
+    """Return why the pane cannot take text, how long to wait for that, and if an agent is idle."""
     if not pane.agent:
-        if pane.dead:
-            raise UserError("The program in that window has ended.")
-        return None, 0
+        return None, 0, False
     agent = read_agent(tmux, pane)
     if agent.state in ("exited", "missing"):
         raise UserError(agent.detail)
     if agent.state in WHY_HELD:
         patience = START_S if agent.state == "starting" else 0
-        return f"{agent.label} {WHY_HELD[agent.state]}", patience
-    tool_started = marks.time_of(tmux.paths, "tool-starts")
-    undecided = tool_started > marks.time_of(tmux.paths, "tool-ends")
-    if undecided and abs(time.time() - tool_started) < DIALOG_DELAY_S:
-        return f"{agent.label} is about to use a tool.", START_S
-    return None, CLEARING_S  # which outlasts a redraw, during which a TUI hides its cursor
+        return f"{agent.label} {WHY_HELD[agent.state]}", patience, False
+    if marks.dialog_may_open(tmux.paths):
+        return f"{agent.label} is about to use a tool.", START_S, False
+    return None, 0, agent.state == "idle"
 
 
-def _type(
-    tmux: Tmux, pane: Pane, text: str | None, record: list[str], attaches: bool
-) -> str | None:
-    """Returns once a known agent has taken it in, or else with what is in the way."""
-    adapter = ADAPTERS.get(pane.agent)
-    if not adapter:
-        entered = _enter(tmux, pane.id, text, record, only_if="1")
-        return None if entered else "The program in that window has ended."
-    before = composer(tmux, pane)
-    if before and before.startswith(PREFIX):  # our text would become part of it, and be run
-        return f"A {PREFIX} command stands in {adapter.label}'s prompt. Clear it first."
-    if before is None or not _enter(tmux, pane.id, text, record, only_if="#{cursor_flag}"):
-        return f"{adapter.label} {WHY_HELD['question']}"
-
-    def taken() -> bool:
-        if (now := composer(tmux, pane)) is None:
-            return text is None  # Enter opened a menu
-        return now != before and (not attaches or adapter.image_marker in now)
-
-    # A busy TUI drops an Enter that it reads together with other input.
-    _wait(taken, ATTACH_S if attaches else DIGEST_S)
-    return None
+def _to_program(tmux: Tmux, pane: Pane, delivery: Delivery, receipts: Receipts) -> None:
+    """Enter it all in one step, since the text alone may end the program, as `q` ends a pager."""
+    pastes = [f"{shlex.quote(str(image))} " for image in delivery.images]
+    pastes.append(delivery.text if delivery.submit or not delivery.text else f"{delivery.text} ")
+    key = "Enter" if delivery.submit else ""
+    if not enter(tmux, pane.id, pastes, key, then=receipts.add(delivery.key)):
+        raise UserError("The program in that window has ended.")
 
 
-def _enter(tmux: Tmux, target: str, text: str | None, *then: list[str], only_if: str) -> bool:
-    """tmux tests `only_if` and acts in one go."""
-    # An escape character could end the bracketed paste, and what followed would be typed.
-    clean = CONTROL_CHARACTERS.sub("", re.sub(r"\r\n?", "\n", text or ""))
-    buffer = os.urandom(6).hex()
-    steps = [["copy-mode", "-q", "-t", target]]
-    if text is None:
-        steps.append(["send-keys", "-t", target, "Enter"])
-    elif clean:
-        steps.append(["paste-buffer", "-p", "-b", buffer, "-t", target])
-    script = " ; ".join(shlex.join(step) for step in [*steps, *then, ["display", "-p", "done"]])
-    alive = "#{?pane_dead,0,1}"  # a paste into a dead pane crashes tmux 3.3
-    command = ["if", "-F", "-t", target, f"#{{&&:{alive},{only_if}}}", script]
-    return "done" in (tmux.run_with_buffer(buffer, clean, command) if clean else tmux.run(command))
+def _to_agent(tmux: Tmux, prompt: Prompt, delivery: Delivery, receipts: Receipts) -> None:
+    key, text, adapter = delivery.key, clean(delivery.text), prompt.adapter
+    if len(text) > MAX_PROMPT_CHARACTERS:
+        raise UserError(
+            f"{adapter.label} takes at most {MAX_PROMPT_CHARACTERS:,} characters at once. "
+            "Put the text in a file, and name that."
+        )
+    # Without a space, a last `$word` opens Codex's completion and a `\` stops Claude's Enter.
+    pieces = [f"{text} "] if delivery.quoted else adapter.as_typed(f"{text} ")
+    steps = [*([shlex.quote(str(image))] for image in delivery.images), *([pieces] if text else [])]
+    draft = "" if f"{key}.0" in receipts else _make_room(prompt, delivery)
+    for index, step in enumerate(steps):
+        if f"{key}.{index}" not in receipts:
+            receipt = receipts.add(f"{key}.{index}")
+            prompt.paste(step, receipt, is_image=index < len(delivery.images))
+    if not delivery.submit:
+        tmux.run(receipts.add(key))
+        return
+    _submit(tmux, prompt, delivery, receipts, draft)
+    if draft != text.strip():
+        prompt.bring_back(draft)
 
 
-def _receipts(tmux: Tmux) -> list[str]:
-    return " ".join(tmux.run(["show", "-gqv", "@receipts"])).split()
+def _submit(tmux: Tmux, prompt: Prompt, delivery: Delivery, receipts: Receipts, draft: str) -> None:
+    """Press Enter, and raise unless the agent takes the message out of its prompt."""
+    adapter, last_prompt = prompt.adapter, marks.time_of(tmux.paths, "prompt")
+    # None: it opened a menu. An agent with no key for it brings the draft back at once.
+    afterwards = (None, "", "" if adapter.recall_key else draft)
+
+    def is_taken() -> bool:
+        return prompt.glance() in afterwards or marks.time_of(tmux.paths, "prompt") != last_prompt
+
+    prompt.press("Enter", receipts.add(delivery.key))
+    has_invisible = reveal(clean(delivery.text)) != clean(delivery.text)
+    if adapter.queries_invisible_text and has_invisible and not poll(is_taken, REFUSAL_S):
+        prompt.press("Enter")
+    is_slash_command = delivery.text.startswith("/")
+    if not poll(is_taken, REFUSAL_S if is_slash_command else SUBMIT_S):
+        tmux.run(receipts.remove(delivery.key))
+        raise UserError(f"{adapter.label} did not take it. The terminal may say why.")
 
 
-def _record(receipts: list[str]) -> list[str]:
-    return ["set", "-g", "@receipts", " ".join(receipts[-RECEIPTS_KEPT:])]
-
-
-def _wait(condition: Callable[[], bool], seconds: float) -> None:
-    deadline = time.monotonic() + seconds
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.01)
+def _make_room(prompt: Prompt, delivery: Delivery) -> str:
+    """Set aside what stands in the prompt, and return it. An attachment joins it instead."""
+    if prompt.adapter.restores_refused_prompt:
+        poll(lambda: not prompt.read().startswith(PREFIX), CLEARING_S)
+    if delivery.submit:
+        return prompt.set_aside()
+    if prompt.read().startswith(PREFIX):  # our text would become part of it, and be run
+        raise UserError(
+            f"A {PREFIX} command stands in {prompt.adapter.label}'s prompt. Clear it first."
+        )
+    return ""

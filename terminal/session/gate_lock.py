@@ -1,5 +1,6 @@
 """The lock that keeps an approval dialog from opening while text enters the agent's prompt."""
 
+import shlex
 from contextlib import AbstractContextManager
 
 from helpers.base.files import locked
@@ -12,6 +13,6 @@ def gate_lock(paths: Paths) -> AbstractContextManager[None]:
     return locked(paths.run / LOCK_FILE)
 
 
-def under_gate_lock(paths: Paths, command: list[str]) -> list[str]:
-    """Return a command that runs `command` while it holds the lock."""
-    return ["flock", str(paths.run / LOCK_FILE), *command]
+def under_gate_lock(paths: Paths, line: str) -> str:
+    """Return a shell line that runs `line` while it holds the lock."""
+    return shlex.join(["flock", str(paths.run / LOCK_FILE), "sh", "-c", line])

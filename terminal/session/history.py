@@ -3,15 +3,17 @@
 from terminal.session.tmux import Pane, Tmux
 
 EVERYTHING = 1_000_000  # rows; more than any history holds
+FACTS = "#{history_size} #{pane_width} #{alternate_on} #{cursor_x}"
 
 
 def styled_history(tmux: Tmux, target: str, rows: int) -> bytes:
     """Return a line of facts, then the screen and `rows` before it, coloured and unwrapped.
 
-    The facts are the history's size in rows, the width, and 1 for a full-screen program.
+    The facts are the history's size in rows, the width, 1 for a full-screen program, and the
+    cursor's column.
     """
     return tmux.capture(
-        ["display", "-p", "-t", target, "#{history_size} #{pane_width} #{alternate_on}"],
+        ["display", "-p", "-t", target, FACTS],
         ["capture-pane", "-p", "-e", "-J", "-t", target, "-S", str(-rows)],
     ).encode()
 
@@ -24,6 +26,10 @@ def plain_lines(tmux: Tmux, pane: Pane, count: int) -> list[str]:
         if len(lines) > count or rows >= pane.history_size:
             break
     return lines[-count:]
+
+
+def visible_rows(tmux: Tmux, pane: Pane) -> list[str]:
+    return tmux.run(["capture-pane", "-p", "-t", pane.id])
 
 
 def styled_screen(tmux: Tmux, pane: Pane) -> str:

@@ -22,7 +22,8 @@ from terminal.session.windows import find_pane
 log = logging.getLogger(__name__)
 
 # States that can end, or change their dialog, without a signal; and how often to look.
-POLL_S = {"starting": 0.25, "approval": 0.25, "setup": 2.0, "stalled": 2.0}
+POLL_S = {"starting": 0.25, "approval": 0.25, "question": 0.25, "setup": 2.0, "stalled": 2.0}
+MENU_S = 0.4  # for a menu to be drawn after the key or the turn that opens it
 RETRY_S = 1.0
 SAFETY_NET_S = 10.0
 
@@ -53,13 +54,20 @@ class Hub:
         self._looking = threading.Lock()
         self.look()
         self._stale = asyncio.Event()
+        self._soon: asyncio.TimerHandle | None = None
         self._tmux_watch: asyncio.Task[None] | None = None
 
     def refresh(self) -> None:
         self._stale.set()
 
+    def refresh_soon(self) -> None:
+        """Look again in a moment, for a menu that opens with no signal."""
+        if self._soon:
+            self._soon.cancel()
+        self._soon = asyncio.get_running_loop().call_later(MENU_S, self.refresh)
+
     def is_watched(self) -> bool:
-        """Whether a page is in sight, or a terminal is attached."""
+        """Return whether a page is in sight, or a terminal is attached."""
         terminals = (not client.is_browser for client in self.layout.clients)
         return any(terminals) or any(viewer.visible for viewer in self.viewers.values())
 
@@ -79,7 +87,7 @@ class Hub:
                     trim_heap()
 
     def look(self) -> Layout:
-        """Brings `layout` and `state` up to date, and the session back if it has gone. Blocks."""
+        """Bring `layout` and `state` up to date, and the session back if it has gone. Blocks."""
         with self._looking:
             layout = ensure_session(self.tmux, self.options)
             state = read_state(self.tmux, layout.panes)
@@ -89,7 +97,10 @@ class Hub:
             return layout
 
     async def _update(self, watch: FolderWatch) -> None:
+        before = self.state.agent.state
         await asyncio.to_thread(self.look)
+        if self.state.agent.state != before:
+            self.refresh_soon()
         folders = {signal_folder(self.tmux.paths)}
         if (agent := find_pane(self.layout.panes, "agent")) and agent.signals:
             folders.add(Path(agent.signals))
@@ -110,7 +121,7 @@ class Hub:
             viewer.show(self.state)
 
     async def _share_size(self) -> None:
-        """Of the clients on a window, the one that typed last sets its size."""
+        """Give each window the size of the client that typed in it last."""
         ours = {viewer.session: viewer for viewer in self.viewers.values()}
         owners: dict[str, tuple[float, str]] = {}
         for client in self.layout.clients:
@@ -134,7 +145,7 @@ class Hub:
                 viewer.take_size()
 
     async def _notice_tmux_end(self) -> None:
-        """tmux says nothing to a client that never speaks, until it goes away."""
+        """Look again when tmux ends. Until then it says nothing to a client that never speaks."""
         with suppress(OSError):
             reader, writer = await asyncio.open_unix_connection(self.tmux.socket)
             try:

@@ -14,13 +14,14 @@ from helpers.base.errors import UserError
 from helpers.base.files import locked
 from helpers.base.options import Options
 from helpers.base.paths import Paths, own_module
-from terminal.session import saved
+from terminal.session import saved, tool_calls
 from terminal.session.hooks import hook_commands
 from terminal.session.tmux import SESSION, Layout, Tmux, TmuxError, literal
 from terminal.session.windows import RECORD_EXIT, find_pane, new_window
 
 CUSTOM = "custom"  # the name of an --agent-command
 NOT_STARTED, NOT_FOUND = 125, 127  # exit statuses
+TYPED_COMMAND = shlex.join(own_module("terminal.session.typed_command"))  # tmux.conf runs it
 PLACEHOLDER = ("sleep", "60")  # holds a new pane open until the agent replaces it
 
 
@@ -30,7 +31,7 @@ def signal_folder(paths: Paths) -> Path:
 
 
 def choose_agent(paths: Paths, agent: str, command: str | None) -> str:
-    """Returns what the next launch runs. A switch made in the page lasts until these change."""
+    """Return what the next launch runs. A switch made in the page lasts until these change."""
     configured = {"configured": CUSTOM if command else agent, "command": command or ""}
     if not configured.items() <= saved.recall(paths, "choice").items():
         saved.remember(paths, "choice", **configured, agent=configured["configured"])
@@ -45,7 +46,7 @@ def launchable(paths: Paths) -> dict[str, str]:
 
 
 def ensure_session(tmux: Tmux, options: Options) -> Layout:
-    """Brings back whatever is missing: tmux, the session, the agent on its last conversation."""
+    """Bring back whatever is missing: tmux, the session, the agent on its last conversation."""
     with suppress(TmuxError):
         if find_pane((layout := tmux.layout()).panes, "agent"):
             return layout
@@ -70,7 +71,7 @@ def ensure_session(tmux: Tmux, options: Options) -> Layout:
 
 
 def relaunch(tmux: Tmux, agent: str | None = None, *, resume: bool) -> None:
-    """Replaces the agent's process. The user asked for this one, so it is installed if missing."""
+    """Replace the agent's process. The user asked for this one, so it is installed if missing."""
     with locked(tmux.paths.run / "launch.lock"):
         pane = find_pane(tmux.layout().panes, "agent")
         if not pane:
@@ -104,7 +105,7 @@ def _arguments(paths: Paths, adapter: Adapter, resume: bool) -> list[str]:
         saved.remember(paths, adapter.name)  # a reboot must not bring back the one left behind
     last = saved.last_conversation(paths, adapter.name)
     conversation = last.id if last and Path(last.file).exists() else None
-    return adapter.arguments(paths, hook_commands(paths, adapter.name), conversation)
+    return adapter.arguments(paths, hook_commands(paths, adapter), conversation)
 
 
 def _exit(status: int) -> list[str]:
@@ -119,6 +120,9 @@ def _respawn(tmux: Tmux, target: str, agent: str, command: list[str]) -> None:
             stale.unlink(missing_ok=True)
     signals = str(adapter.signal_folder(own_folder)) if adapter else ""
     options = {"agent": agent, "launch": launch, "signals": signals, "started": str(time.time())}
+    takes_commands = adapter and adapter.refusal_ends_turn
+    options["on_command"] = TYPED_COMMAND if takes_commands else ""
+    tool_calls.forget(tmux.paths)
     pipe = ["pipe-pane", "-t", target]  # with no command, this closes the last launch's pipe
     if adapter and adapter.signal_filter:
         pipe.append(f'{adapter.signal_filter} >>"$AGENT_TERMINAL_DATA_DIR/run/signals/{launch}"')

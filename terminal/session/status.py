@@ -1,17 +1,17 @@
 """What the agent and the windows are doing, and why, when the agent is not running."""
 
-import hashlib
 import signal
 import time
-from functools import lru_cache
 from pathlib import Path
 
-from helpers.agents.adapter import Adapter
 from helpers.agents.processor import NO_AVX, lacks_avx
 from helpers.agents.registry import ADAPTERS
+from helpers.agents.screen import read_menu
 from helpers.base.errors import UserError
-from terminal.protocol import Agent, AgentState, Dialog, State, TmuxWindow
-from terminal.session import dispatch, marks
+from terminal.protocol import Agent, AgentState, State, TmuxWindow
+from terminal.session import dispatch
+from terminal.session.dialogs import read_dialog
+from terminal.session.history import visible_rows
 from terminal.session.launch import NOT_FOUND, NOT_STARTED, launchable
 from terminal.session.tmux import NOT_RUNNING, Pane, Tmux
 from terminal.session.windows import find_pane
@@ -20,11 +20,14 @@ SLOW_START_S = 10
 
 
 def read_state(tmux: Tmux, panes: list[Pane]) -> State:
-    agent = find_pane(panes, "agent")
-    if not agent:
+    """Return the state of the agent, with its open dialog, and of the windows."""
+    if not (pane := find_pane(panes, "agent")):
         raise UserError(NOT_RUNNING)
+    agent = read_agent(tmux, pane)
+    if agent.state in ("approval", "question"):
+        agent.dialog = read_dialog(tmux, pane)
     windows = [_window(tmux, pane) for pane in panes if pane.active]
-    return State(read_agent(tmux, agent), launchable(tmux.paths), windows)
+    return State(agent, launchable(tmux.paths), windows)
 
 
 def read_agent(tmux: Tmux, pane: Pane) -> Agent:
@@ -37,49 +40,18 @@ def read_agent(tmux: Tmux, pane: Pane) -> Agent:
     agent = Agent(pane.agent, label, pane.launch, pid, "starting" if adapter else "running")
     if adapter and pid and (activity := adapter.activity(Path(pane.signals), pane.launch, pid)):
         agent.state = activity
-        if activity == "approval":
-            agent.dialog = _dialog(tmux, pane, adapter)
-    elif adapter and adapter.sign_in_screen.search("\n".join(screen(tmux, pane))):
+        if activity in ("idle", "working") and not pane.cursor_shows:  # Codex signals no menu
+            agent.state = "question" if read_menu(visible_rows(tmux, pane)) else activity
+    elif adapter and adapter.sign_in_screen.search("\n".join(visible_rows(tmux, pane))):
         agent.state, agent.detail = "setup", f"{label} is not signed in."
     elif time.time() - float(pane.started) > SLOW_START_S:
-        if not pane.history_size and not pane.cursor_y and not any(screen(tmux, pane)):
+        if not pane.history_size and not pane.cursor_y and not any(visible_rows(tmux, pane)):
             agent.state = "stalled"
             agent.detail = f"{label} has shown nothing since it started.{_processor_hint()}"
         elif adapter:
             agent.state = "setup"
             agent.detail = f"{label} has not reached its prompt. Answer what it asks, if anything."
     return agent
-
-
-def screen(tmux: Tmux, pane: Pane) -> list[str]:
-    return tmux.run(["capture-pane", "-p", "-t", pane.id])
-
-
-def composer(tmux: Tmux, pane: Pane) -> str | None:
-    """What stands in a known agent's prompt; None while the prompt does not have the cursor."""
-    cursor, *rows = tmux.run(
-        ["display", "-p", "-t", pane.id, "#{cursor_flag} #{cursor_y}"],
-        ["capture-pane", "-p", "-t", pane.id],
-    )
-    visible, row = map(int, cursor.split())
-    return ADAPTERS[pane.agent].composer_text(rows, row) if visible else None
-
-
-def _dialog(tmux: Tmux, pane: Pane, adapter: Adapter) -> Dialog | None:
-    text = adapter.dialog_text(screen(tmux, pane))
-    if text is None:
-        return None
-    # The same question asked again is another dialog; the same one wrapped anew is not.
-    asked = marks.time_of(tmux.paths, "tool-called")
-    identity = f"{pane.launch}{asked}{''.join(text.split())}"
-    dialog = Dialog(hashlib.sha256(identity.encode()).hexdigest()[:16], text)
-    first_seen(dialog.id)
-    return dialog
-
-
-@lru_cache(maxsize=16)
-def first_seen(dialog: str) -> float:
-    return time.monotonic()
 
 
 def _window(tmux: Tmux, pane: Pane) -> TmuxWindow:

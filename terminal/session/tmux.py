@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TypeVar
 
@@ -41,6 +42,7 @@ class Pane(msgspec.Struct, frozen=True):
     dead: bool = msgspec.field(name="pane_dead")
     piped: bool = msgspec.field(name="pane_pipe")
     alternate: bool = msgspec.field(name="alternate_on")
+    cursor_shows: bool = msgspec.field(name="cursor_flag")
     history_size: int
     cursor_y: int
     agent: str = msgspec.field(name="@agent")
@@ -112,13 +114,16 @@ class Tmux:
         """Return the commands' output, with the blank last lines that `run` drops."""
         return "\n".join(self.run(*commands, ["display", "-p", "end"])).removesuffix("end")
 
-    def run_with_buffer(self, name: str, text: str, *commands: list[str]) -> list[str]:
-        """Run the commands while a paste buffer holds `text`, which may be of any length."""
-        with open(os.memfd_create(name), "wb") as file:  # it may be a password: not on disk
-            file.write(text.encode(errors="replace"))
-            file.flush()
-            load = ["load-buffer", "-b", name, f"/proc/{os.getpid()}/fd/{file.fileno()}"]
-            return self.run(load, *commands, ["delete-buffer", "-b", name])
+    def run_with_buffers(self, buffers: dict[str, str], command: list[str]) -> list[str]:
+        """Run the command while paste buffers of these names hold these texts, of any length."""
+        with ExitStack() as files:
+            loads = []
+            for name, text in buffers.items():  # it may be a password, so not on disk
+                file = files.enter_context(open(os.memfd_create(name), "wb"))
+                file.write(text.encode(errors="replace"))
+                file.flush()
+                loads.append(["loadb", "-b", name, f"/proc/{os.getpid()}/fd/{file.fileno()}"])
+            return self.run(*loads, command, *(["deleteb", "-b", name] for name in buffers))
 
     def layout(self) -> Layout:
         lines = self.run(

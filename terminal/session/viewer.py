@@ -3,13 +3,14 @@
 import asyncio
 import time
 from collections.abc import Awaitable
+from contextlib import suppress
 from typing import Protocol
 
 from msgspec.structs import replace
 
 from helpers.base.errors import UserError
 from terminal import protocol as p
-from terminal.session import gate, launch, messages, windows
+from terminal.session import dialogs, launch, messages, pane_input, windows
 from terminal.session.bridge import Bridge
 from terminal.session.hub import Hub
 from terminal.session.ledger import Ledger
@@ -86,7 +87,7 @@ class Viewer:
                 self._queue.put_nowait((message, cost))
 
     def leave(self) -> Awaitable[None]:
-        """The result is done once the input that did arrive has been passed on."""
+        """Hang up. The result is done once the input that did arrive has been passed on."""
         if not self._leaving:
             self._leaving = True
             self._queue.put_nowait(None)
@@ -129,7 +130,13 @@ class Viewer:
             case p.Launch(agent, resume):
                 await self._changing(asyncio.to_thread(launch.relaunch, tmux, agent, resume=resume))
             case p.Answer(dialog, approve):
-                await self._changing(asyncio.to_thread(gate.answer, tmux, dialog, approve=approve))
+                await self._changing(
+                    asyncio.to_thread(dialogs.answer, tmux, dialog, approve=approve)
+                )
+            case p.Choose(dialog, key):
+                await self._changing(asyncio.to_thread(dialogs.choose, tmux, dialog, key))
+            case p.Withdraw(key):
+                self._link.send(await asyncio.to_thread(messages.withdraw, tmux, key))
             case p.Send():
                 self._claim_size()
                 sending = asyncio.create_task(self._send(message))  # may wait; typing must not
@@ -143,9 +150,11 @@ class Viewer:
         self._claim_size()
         if frame.opcode is p.Opcode.KEYS:
             await self._bridge.write(frame.payload)
+            if frame.payload.endswith(b"\r"):
+                self._hub.refresh_soon()
         else:
             text = frame.payload.decode(errors="replace")
-            await asyncio.to_thread(gate.paste, self._tmux, f"={self.session}:", text)
+            await asyncio.to_thread(pane_input.enter, self._tmux, f"={self.session}:", [text])
         asyncio.get_running_loop().call_later(ECHO_WAIT_S, self._settle, frame.number)
 
     def _settle(self, number: int) -> None:
@@ -167,15 +176,22 @@ class Viewer:
     async def _changing(self, change: Awaitable[None]) -> None:
         await change
         self._hub.refresh()
+        self._hub.refresh_soon()
 
     async def _send(self, message: p.Send) -> None:
         async with self._send_order:
-            self._link.send(await asyncio.to_thread(messages.send, self._tmux, message))
+            receipt = await asyncio.to_thread(messages.send, self._tmux, message)
+            if receipt.outcome == "dispatched":  # the page turns to its window with the receipt
+                with suppress(UserError):
+                    await asyncio.to_thread(self._hub.look)
+                    self.show(self._hub.state)
+            self._link.send(receipt)
         self._hub.refresh()
+        self._hub.refresh_soon()
 
 
 async def join(hub: Hub, link: Link, greeting: p.Greeting) -> Viewer:
-    """A page that comes back takes over from its last socket, which may be silently dead."""
+    """Add a viewer. A page that comes back replaces its last socket, which may be silently dead."""
     pane = windows.find_pane(hub.layout.panes, greeting.view)
     window = pane.window if pane else await asyncio.to_thread(_window_for, hub, greeting.view)
     while earlier := hub.viewers.get(greeting.page):

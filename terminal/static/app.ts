@@ -1,5 +1,6 @@
 import type { Terminal } from "@xterm/xterm";
 import type { Bar } from "./bar/bar";
+import type { DispatchResult } from "./dispatch/result";
 import type { Scrollback } from "./history/scrollback";
 import type { Link } from "./link/link";
 import type { Tray } from "./uploads/tray";
@@ -10,6 +11,7 @@ export interface App {
   link: Link;
   bar: Bar;
   tray: Tray;
+  result: DispatchResult;
   history: Scrollback;
   paste(): void;
 }

@@ -1,4 +1,5 @@
 // Puts the page together.
+import { showCard } from "./approval/card";
 import { Bar } from "./bar/bar";
 import { addKeys } from "./bar/keys";
 import { readClipboard } from "./base/clipboard";
@@ -29,7 +30,8 @@ const layout = new Layout(term, link, geometry);
 const input = new Input(term, link, outbox);
 const history = new Scrollback(term, link, outbox, layout);
 const tray = new Tray(link, outbox);
-const bar = new Bar(term, link, input, tray);
+const result = new DispatchResult(link, input, () => bar.focus());
+const bar: Bar = new Bar(term, link, input, tray, result);
 
 function paste(): void {
   const pasteText = (text: string) => {
@@ -40,13 +42,13 @@ function paste(): void {
   readClipboard(pasteText, (files) => tray.add(files));
 }
 
-new DispatchResult(link, () => bar.focus());
+showCard(term, link, () => bar.focus());
 addCommandField(link, input, () => term.focus());
 predictEcho(term, link, outbox, input, layout);
 followGestures(term, history, input, layout);
 takePastesAndDrops(input, tray);
 addKeys(term, input, bar, history, paste);
-buildHeader({ term, link, bar, tray, history, paste });
+buildHeader({ term, link, bar, tray, result, history, paste });
 for (const id of ["header", "notices", "stage"]) keepFocus(byId(id));
 bar.draft.confirmed.listen(() => history.close());
 

@@ -50,6 +50,8 @@ class Tab:
         self.message = self.frame.get_by_role("textbox", name="Message")
         self.status = self.frame.locator("#status")
         self.notices = self.frame.locator("#notices")
+        self.card = self.frame.locator("#card")
+        self.destination = self.frame.locator("#destination")
         self.history = self.frame.get_by_role("region", name="History")
 
     def button(self, name):

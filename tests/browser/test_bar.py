@@ -13,6 +13,7 @@ KEYS = {
     "Tab": b"\t",
     "Shift+Tab": b"\x1b[Z",
     "Enter": b"\r",
+    "Space": b" ",
     "Up": b"\x1b[A",
     "Down": b"\x1b[B",
     "Left": b"\x1b[D",
@@ -47,6 +48,9 @@ def test_keys_leave_the_keyboard_open(app, recorder, visit):
     tab.page.keyboard.insert_text("w")
     tab.page.keyboard.insert_text("s")
     tab.until(lambda: app.received() == expected + b"\x17", app.received)
+    tab.button("Key: press a letter or digit").tap()
+    tab.page.keyboard.insert_text("y")
+    tab.until(lambda: app.received() == expected + b"\x17y", app.received)
     expect(tab.message).to_have_value("drafts")
 
 
@@ -108,7 +112,7 @@ def test_send_never_approves_and_the_message_waits(app, agent, model, visit):
     for name, choice in [("denied", "Deny"), ("approved", "Approve")]:
         tab.in_state("idle")
         tab.send(asking_prompt(agent, f"touch {name}"))
-        expect(tab.notices).to_contain_text(f"touch {name}")
+        expect(tab.card).to_contain_text(f"touch {name}")
         tab.message.fill(f"yes, SAY {name}")
         tab.button("Send").tap()
         expect(tab.notices).to_contain_text("Your message is held")
@@ -144,7 +148,7 @@ def test_everything_fits_and_is_large_enough_to_tap(app, visit, width, height):
     tab.page.reload()
     tab.connected()
     for control in tab.frame.locator(
-        "#bar button, #message, #tabs button, #tools button:visible"
+        "#bar button:visible, #message, #tabs button, #tools button:visible"
     ).all():
         control.scroll_into_view_if_needed()
         box = control.bounding_box()
@@ -197,3 +201,62 @@ def test_the_keyboard_neither_hides_the_bar_nor_resizes_the_pty(app, new_page):
 
         page.goto(framed)  # as Home Assistant does to a panel that was out of sight
         expect(Tab(page, page.frames[1]).connected().message).to_have_value("a\ngrowing\ndraft")
+
+
+def test_a_message_sent_offline_is_queued_and_an_edit_withdraws_it(app, recorder, visit, link):
+    tab, expected = visit(PHONE, via=link), b""
+    for correction in ("turn it off", ""):
+        link.down()
+        tab.disconnected()
+        tab.message.fill("turn it on")
+        tab.button("Send").tap()
+        expect(tab.notices).to_contain_text("Queued")
+        tab.message.fill(correction)
+        expect(tab.notices).to_be_empty()
+        tab.button("Send").tap()
+        link.up()
+        expect(tab.connected().message).to_have_value("")
+        tab.send("end")
+        expected += (submitted(correction) if correction else b"") + submitted("end")
+        tab.until(lambda: app.received() == expected, app.received)
+
+
+def test_a_waiting_command_gets_the_field_at_once_and_its_answer_is_kept_nowhere(
+    app, recorder, visit
+):
+    tab = visit(PHONE)
+    tab.send(',,read -s -p "Password: " x; echo "$x" >answer; sleep 60')
+    assert tab.destination.inner_text() == "To ,,read"
+    tab.message.fill("hunter2")
+    assert "hunter2" not in tab.frame.evaluate("JSON.stringify(localStorage)")
+    tab.button("Send").tap()
+    tab.until((app.config / "answer").exists)
+    tab.button("Ctrl-C").tap()
+    expect(tab.frame.locator("#result")).to_contain_text("Exit code 130")
+    assert "hunter2" not in tab.frame.evaluate("JSON.stringify(localStorage)")
+    assert (app.config / "answer").read_text() == "hunter2\n"
+    assert app.received() == b""
+
+
+def test_the_destination_never_changes_under_a_draft(app, recorder, visit):
+    tab = visit(PHONE)
+    agent = tab.destination.inner_text()
+    tab.send(",,until [ -e go ]; do sleep .05; done")
+    tab.message.fill("for the command")
+    (app.config / "go").touch()
+    expect(tab.frame.locator("#result")).to_contain_text("Exit code 0")
+    tab.button("Send").tap()
+    expect(tab.notices).to_contain_text("has ended")
+    expect(tab.destination).to_have_text("To ,,until")
+
+    tab.message.fill("")
+    tab.send(",,sleep 60")
+    tab.frame.get_by_role("button", name="Write to").tap()
+    tab.message.fill("for the agent")
+    tab.button("Shell").tap()
+    tab.wait_for("$")
+    tab.page.reload()
+    expect(tab.connected().destination).to_have_text(agent)
+    tab.button("Send").tap()
+    tab.until(lambda: app.received() == submitted("for the agent"), app.received)
+    expect(tab.destination).to_have_text("To the shell")

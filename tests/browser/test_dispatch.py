@@ -73,13 +73,25 @@ def test_a_long_command_gets_the_terminal_and_is_interactive(app, visit):
     app.run(RECORDER)
     tab = visit()
     tab.run(",,read -p 'name? ' name; echo hello $name")
-    expect(result(tab).get_by_role("log")).to_contain_text("name?")
     tab.wait_for("name?")
     tab.run("house")
     tab.wait_for("hello house")
     expect(result(tab)).to_contain_text("Exit code 0")
     tab.button("Close the output").click()
     tab.wait_for("ready")
+
+
+def test_output_and_exit_code_outlast_a_reload_and_reach_another_device(app, visit):
+    app.run(RECORDER)
+    tab = visit(PHONE)
+    tab.send(",,echo out$((6*7)); exit 4")
+    expect(result(tab)).to_contain_text("Exit code 4")
+    tab.page.reload()
+    other = visit()
+    other.menu("Show the last command")
+    for one in (tab, other):
+        expect(result(one)).to_contain_text("out42")
+        expect(result(one)).to_contain_text("Exit code 4")
 
 
 def test_the_transcript_can_be_searched_and_downloaded(app, visit):

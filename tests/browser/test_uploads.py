@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.app import RECORDER
 from tests.browser.tab import PHONE
+from tests.fakes.model import asking_prompt
 
 CLIPBOARD_IMAGE = """data => {
     const png = new Blob([Uint8Array.from(atob(data), c => c.charCodeAt(0))], {type: "image/png"});
@@ -106,3 +107,40 @@ def test_on_a_slow_link_a_photo_is_shrunk_and_survives_a_cut(app, visit, link):
     assert Image.open(file).size == (1500, 2000)
     assert sizes[-1] < len(photo) / 4
     tab.until(lambda: app.received().count(bytes(file)) == 1)
+
+
+def test_a_pdf_is_stored_as_it_is_and_its_path_inserted(app, visit):
+    app.run(RECORDER)
+    tab, manual = visit(PHONE), b"%PDF-1.7\n\0\1\xff registers"
+    pick(tab, {"Modbus map.PDF": manual})
+    tab.send("read this")
+    (file,) = stored(app)
+    assert (file.name.endswith("-Modbus_map.pdf"), file.read_bytes()) == (True, manual)
+    tab.until(lambda: f"{file} read this".encode() in app.received(), app.received)
+
+
+def test_a_reload_during_an_upload_says_so(app, visit):
+    app.run(RECORDER)
+    tab = visit(PHONE)
+    tab.page.route("**/api/uploads?*", lambda route: None)
+    pick(tab, {"photo.png": encoded(Image.new("RGB", (9, 9)), "PNG")})
+    expect(tab.frame.locator("#tray progress")).to_have_count(1)
+    tab.page.reload()
+    expect(tab.connected().notices).to_contain_text("photo.png was not attached")
+
+
+def test_the_photo_of_a_held_message_can_be_swapped(app, agent, model, visit):
+    tab = visit(PHONE)
+    tab.send(asking_prompt(agent, "touch it"))
+    expect(tab.card).to_be_visible()
+    pick(tab, {"wrong.png": encoded(Image.new("RGB", (64, 64)), "PNG")})
+    tab.message.fill("this one")
+    tab.button("Send").tap()
+    expect(tab.notices).to_contain_text("Your message is held")
+    tab.button("Remove wrong.png").tap()
+    pick(tab, {"right.png": encoded(Image.new("RGB", (80, 80)), "PNG")})
+    tab.button("Approve").tap()
+    tab.in_state("idle")
+    expect(tab.notices).to_be_empty()
+    tab.send("this one")
+    tab.until(lambda: [picture.size for picture in model.pictures()] == [(80, 80)])

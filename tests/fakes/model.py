@@ -3,8 +3,9 @@
 `SAY text` answers with the text reversed, so that an answer is never mistaken for its prompt.
 `QUOTE "json"` answers with that string. `THINK text` reasons first.
 `LINES n` answers with n numbered lines. `RUN command` calls the shell tool, then answers
-"tool finished". `CALL tool {json}` does the same with any tool. `HOLD` keeps the turn open until
-`release()`. Anything else gets "mock answer". A test may set `steer` to choose by the request.
+"tool finished". `CALL tool {json}` does the same with any tool, and ` ALSO tool {json}` adds
+a second call to the same answer. `HOLD` keeps the turn open until `release()`.
+Anything else gets "mock answer". A test may set `steer` to choose by the request.
 """
 
 import base64
@@ -60,9 +61,36 @@ class MockModel:
 def asking_prompt(agent, command):
     """A prompt that makes the agent ask before it runs `command`, sandbox or not."""
     if agent == "claude":
-        return f"RUN {command}"
+        return calling("Bash", command=command) if "\n" in command else f"RUN {command}"
     call = {"cmd": command, "sandbox_permissions": "require_escalated", "justification": "a test"}
     return f"CALL exec_command {json.dumps(call)}"
+
+
+def calling(tool, **arguments):
+    return f"CALL {tool} {json.dumps(arguments)}"
+
+
+def writing_prompt(agent, file, content):
+    """A prompt that makes the agent write a whole file with its own tool for edits."""
+    if agent == "claude":
+        return calling("Write", file_path=str(file), content=content)
+    lines = "".join(f"+{line}\n" for line in content.splitlines())
+    patch = f"*** Begin Patch\n*** Add File: {file}\n{lines}*** End Patch"
+    return calling("exec_command", cmd=f"apply_patch <<'END'\n{patch}\nEND")
+
+
+def own_tool_prompt(agent, tool, **arguments):
+    server = "mcp__agent-terminal__" if agent == "claude" else "mcp__agent_terminal."
+    return calling(server + tool, **arguments)
+
+
+def question_prompt(agent, question, *labels):
+    """Codex has this tool only in plan mode."""
+    options = [{"label": label, "description": f"About {label}"} for label in labels]
+    asked = {"question": question, "header": "Room", "options": options}
+    if agent == "claude":
+        return calling("AskUserQuestion", questions=[{**asked, "multiSelect": False}])
+    return calling("request_user_input", questions=[{**asked, "id": "room"}])
 
 
 def history(request):
@@ -111,10 +139,10 @@ def answer_text(verb, argument):
     return {"SAY": argument[::-1], "DONE": "tool finished"}.get(verb, "mock answer")
 
 
-def tool_call(verb, argument, shell_tool, shell_key):
+def tool_calls(verb, argument, shell_tool, shell_key):
     if verb == "RUN":
-        return shell_tool, json.dumps({shell_key: argument})
-    return argument.split(" ", 1)
+        return [(shell_tool, json.dumps({shell_key: argument}))]
+    return [call.split(" ", 1) for call in argument.split(" ALSO ")] if verb == "CALL" else []
 
 
 def openai_events(verb, argument):
@@ -123,20 +151,22 @@ def openai_events(verb, argument):
     if verb == "THINK":
         thought = {"type": "reasoning", "summary": [{"type": "summary_text", "text": argument}]}
         yield {"type": "response.output_item.done", "item": {**thought, "id": f"rs_{key}"}}
-    if verb in ("RUN", "CALL"):
-        name, arguments = tool_call(verb, argument, "exec_command", "cmd")
-        item = {"type": "function_call", "call_id": key, "name": name, "arguments": arguments}
+    calls = tool_calls(verb, argument, "exec_command", "cmd")
+    for name, arguments in calls:
+        call = {"call_id": uuid.uuid4().hex, "name": name}
+        item = {"type": "function_call", **call, "arguments": arguments}
         if name == "exec":  # code mode, which real models use: the argument is JavaScript
-            item = {"type": "custom_tool_call", "call_id": key, "name": name, "input": arguments}
+            item = {"type": "custom_tool_call", **call, "input": arguments}
         if "." in name:  # an MCP server's tool
             item["namespace"], item["name"] = name.split(".")
-    else:
+        yield {"type": "response.output_item.done", "item": item}
+    if not calls:
         text = answer_text(verb, argument)
         item = {"type": "message", "role": "assistant", "id": key, "content": []}
         yield {"type": "response.output_item.added", "item": item}
         yield {"type": "response.output_text.delta", "delta": text}
         item = {**item, "content": [{"type": "output_text", "text": text}]}
-    yield {"type": "response.output_item.done", "item": item}
+        yield {"type": "response.output_item.done", "item": item}
     yield {"type": "response.completed", "response": {"id": key}}
 
 
@@ -144,16 +174,19 @@ def anthropic_events(verb, argument):
     key, usage = uuid.uuid4().hex, {"input_tokens": 1, "output_tokens": 1}
     message = {"id": key, "type": "message", "role": "assistant", "model": "mock", "content": []}
     yield {"type": "message_start", "message": {**message, "usage": usage}}
-    if verb in ("RUN", "CALL"):
-        name, arguments = tool_call(verb, argument, "Bash", "command")
-        block = {"type": "tool_use", "id": f"toolu_{key}", "name": name, "input": {}}
-        delta, reason = {"type": "input_json_delta", "partial_json": arguments}, "tool_use"
-    else:
-        block = {"type": "text", "text": ""}
-        delta, reason = {"type": "text_delta", "text": answer_text(verb, argument)}, "end_turn"
-    yield {"type": "content_block_start", "index": 0, "content_block": block}
-    yield {"type": "content_block_delta", "index": 0, "delta": delta}
-    yield {"type": "content_block_stop", "index": 0}
+    blocks = [
+        (
+            {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": name, "input": {}},
+            {"type": "input_json_delta", "partial_json": arguments},
+        )
+        for name, arguments in tool_calls(verb, argument, "Bash", "command")
+    ]
+    reason = "tool_use" if blocks else "end_turn"
+    text = {"type": "text", "text": ""}, {"type": "text_delta", "text": answer_text(verb, argument)}
+    for index, (block, delta) in enumerate(blocks or [text]):
+        yield {"type": "content_block_start", "index": index, "content_block": block}
+        yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield {"type": "content_block_stop", "index": index}
     yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
     yield {"type": "message_stop"}
 

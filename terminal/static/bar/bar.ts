@@ -1,29 +1,43 @@
 // The command bar: a native text field, so autocorrect, dictation and IMEs just work.
 import type { Terminal } from "@xterm/xterm";
-import { addStyles, byId, isTouch, keepFocus } from "../base/dom";
+import { addStyles, button, byId, isTouch, keepFocus } from "../base/dom";
 import { iconButton } from "../base/icons";
 import { preferences, preferencesChanged } from "../base/preferences";
+import type { DispatchResult } from "../dispatch/result";
 import type { Link } from "../link/link";
-import { PREFIX } from "../screen/commas";
 import type { Input } from "../screen/input";
 import type { Tray } from "../uploads/tray";
 import css from "./bar.css";
+import { Destination } from "./destination";
 import { Draft } from "./draft";
+
+const PLACEHOLDERS = { agent: "Message", shell: "Command", dispatch: "Answer" };
 
 export class Bar {
   readonly draft: Draft;
   readonly field = byId<HTMLTextAreaElement>("message");
+  /** While pressed, the next character goes as a key, not into the draft. */
+  readonly plainKey = button("Key", () => this.awaitKey(!this.awaitsKey), {
+    "aria-label": "Key: press a letter or digit",
+    "aria-pressed": "false",
+  });
   private readonly element = byId("bar");
+  private readonly turn = button("", () => {
+    const { other } = this.draft.destination;
+    if (other) this.draft.turnTo(other);
+  });
 
   constructor(
     private readonly term: Terminal,
     private readonly link: Link,
     private readonly input: Input,
     tray: Tray,
+    result: DispatchResult,
   ) {
     addStyles(css);
     keepFocus(this.element);
-    this.draft = new Draft(link, tray, input);
+    this.draft = new Draft(link, tray, input, new Destination(link, result));
+    byId("keys").append(this.turn);
     if (this.field.value !== this.draft.text) {
       this.draft.edit(this.draft.text + this.field.value); // typed before this script had loaded
     }
@@ -35,6 +49,7 @@ export class Bar {
     this.field.addEventListener("input", () => this.edited());
     this.field.addEventListener("keydown", (event) => this.keyDown(event));
     this.draft.changed.listen(() => this.render());
+    result.changed.listen(() => this.render());
     link.changed.listen(() => this.render());
     preferencesChanged.listen(() => this.render());
     this.render();
@@ -55,11 +70,29 @@ export class Bar {
     this.field.focus();
   }
 
+  /** Presses keys. A command that they are for gets the terminal, which shows what they do. */
+  press(keys: string): void {
+    const { view, role } = this.draft.destination.usual;
+    if (role === "dispatch" && view !== this.link.view) this.link.show(view);
+    this.input.keys(keys);
+  }
+
+  private get awaitsKey(): boolean {
+    return this.plainKey.getAttribute("aria-pressed") === "true";
+  }
+
+  private awaitKey(awaits: boolean): void {
+    this.plainKey.setAttribute("aria-pressed", `${awaits}`);
+    this.render();
+    this.field.focus();
+  }
+
   private edited(): void {
     const { value, selectionEnd } = this.field;
-    // On Android a key cannot be stopped before it lands, so sticky Ctrl takes it back.
-    if (this.input.control && value.length === this.draft.text.length + 1) {
-      this.input.keys(value.charAt(selectionEnd - 1));
+    // On Android a key cannot be stopped before it lands, so Ctrl and Key take it back.
+    if ((this.input.control || this.awaitsKey) && value.length === this.draft.text.length + 1) {
+      this.press(value.charAt(selectionEnd - 1));
+      this.awaitKey(false);
       this.field.value = this.draft.text;
       this.field.setSelectionRange(selectionEnd - 1, selectionEnd - 1);
       return;
@@ -77,19 +110,24 @@ export class Bar {
 
   private render(): void {
     const { field, draft } = this;
-    const isCommand = draft.text.trimStart().startsWith(PREFIX);
-    const toShell = this.link.window ? this.link.window.role !== "agent" : false;
+    const { place, other } = draft.destination;
+    const isCode = draft.isCommand || place.role !== "agent";
     this.element.hidden = !preferences.bar;
     // With the bar, tapping the terminal must not raise a keyboard that types into it.
     if (this.term.textarea) this.term.textarea.inputMode = preferences.bar && isTouch ? "none" : "";
     if (field.value !== draft.text) field.value = draft.text;
-    field.classList.toggle("code", isCommand || toShell);
-    field.placeholder = toShell ? "Command" : "Message";
-    field.spellcheck = !(isCommand || toShell);
+    byId("destination").textContent = draft.isCommand ? "Runs as a command" : `To ${place.name}`;
+    byId("destination").className = isCode ? "elsewhere" : "";
+    this.turn.hidden = !other || draft.isCommand;
+    this.turn.textContent = `Write to ${other?.name}`;
+    field.classList.toggle("code", isCode);
+    field.placeholder = this.awaitsKey ? "Type one key" : PLACEHOLDERS[place.role];
+    field.spellcheck = !isCode && !this.awaitsKey;
     field.autocapitalize = field.spellcheck ? "sentences" : "none";
     field.setAttribute("autocorrect", field.spellcheck ? "on" : "off");
     field.style.height = "";
     if (draft.text && this.isShown) field.style.height = `${field.scrollHeight + 2}px`;
+    byId("send").textContent = draft.queued ? "Queued" : "Send";
     byId("send").ariaBusy = `${draft.busy}`;
   }
 }

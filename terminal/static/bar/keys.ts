@@ -17,10 +17,10 @@ export function addKeys(
   const key = (face: string, name: string, press: () => void) =>
     button(face, press, face === name ? {} : { "aria-label": name, title: name });
   const plain = (face: string, name: string, keys: string) =>
-    key(face, name, () => input.keys(keys));
+    key(face, name, () => bar.press(keys));
   const arrow = (face: string, name: string, letter: string) =>
     key(face, name, () =>
-      input.keys(`\x1b${term.modes.applicationCursorKeysMode ? "O" : "["}${letter}`),
+      bar.press(`\x1b${term.modes.applicationCursorKeysMode ? "O" : "["}${letter}`),
     );
   const control = key("Ctrl", "Ctrl", () => {
     input.control = !input.control;
@@ -36,6 +36,8 @@ export function addKeys(
     plain("Tab", "Tab", "\t"),
     plain("^C", "Ctrl-C", "\x03"),
     control,
+    bar.plainKey,
+    plain("Space", "Space", " "),
     arrow("←", "Left", "D"),
     arrow("→", "Right", "C"),
     plain("⇧Tab", "Shift+Tab", "\x1b[Z"),

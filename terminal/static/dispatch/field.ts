@@ -1,8 +1,9 @@
 // Where a `,,` command that was begun in the terminal is finished. Only Enter or Run sends it.
-import { button, byId, el, keepFocus, randomId } from "../base/dom";
+import { button, byId, el, keepFocus } from "../base/dom";
 import { iconButton } from "../base/icons";
 import { notify } from "../base/notices";
 import type { Link } from "../link/link";
+import { newMessage } from "../link/messages";
 import { SHORT_GAP_MS } from "../link/outbox";
 import type { Send } from "../link/protocol";
 import { PREFIX } from "../screen/commas";
@@ -20,15 +21,7 @@ export function addCommandField(link: Link, input: Input, backToTerminal: () => 
     backToTerminal();
   };
   const run = () => {
-    const text = field.value;
-    const message: Send = {
-      type: "send",
-      id: randomId(),
-      view: "agent",
-      text,
-      files: [],
-      submit: true,
-    };
+    const message = newMessage({ text: field.value });
     unconfirmed.set(message.id, { message, at: Date.now() });
     link.send(message);
     close();

@@ -4,30 +4,40 @@ import { copy } from "../base/clipboard";
 import { addStyles, button, byId, el, fill, keepFocus, randomId } from "../base/dom";
 import { iconButton } from "../base/icons";
 import { complain, notify } from "../base/notices";
-import { EVERYTHING, fetchHistory } from "../history/fetch";
+import { preferences } from "../base/preferences";
+import { Signal } from "../base/signal";
+import { load, save } from "../base/storage";
+import { EVERYTHING, fetchHistory, type History } from "../history/fetch";
 import type { Link } from "../link/link";
+import { newMessage } from "../link/messages";
 import type { TmuxWindow } from "../link/protocol";
+import type { Input } from "../screen/input";
 import css from "./result.css";
 
-const PATIENCE_MS = 5000; // then the command gets the whole terminal
+const PATIENCE_MS = 5000; // then, with no command bar to answer it from, it gets the terminal
 const REFRESH_MS = 250;
 const SHOWN_ROWS = 300;
 const AGENT_LINES = 300;
 const AGENT_CHARACTERS = 30_000;
 
+export const commandName = ({ command }: TmuxWindow) => `,,${command.split(/\s/)[0]?.slice(0, 12)}`;
+
 export class DispatchResult {
+  readonly changed = new Signal();
   private readonly title = el("code", { class: "grow" });
   private readonly verdict = el("span", { role: "status" });
   private readonly output = el("pre", { class: "text" });
   private readonly element: HTMLElement;
-  private key = "";
+  private key = load("result", "");
   private window: TmuxWindow | undefined;
   private refreshing = 0;
-  private patience = 0;
-  private handover = "";
+  /** When it began, for as long as nothing has been typed since, and it may take the terminal. */
+  private undisturbedSince: number | undefined;
+  private handover = randomId();
 
   constructor(
     private readonly link: Link,
+    input: Input,
     private readonly done: () => void,
   ) {
     addStyles(css);
@@ -65,6 +75,9 @@ export class DispatchResult {
     keepFocus(this.element);
     byId("dock").prepend(this.element);
     link.changed.listen(() => this.update());
+    input.sent.listen(() => {
+      this.undisturbedSince = undefined;
+    });
     link.receipt.listen(({ id, outcome, reason }) => {
       if (outcome === "dispatched") this.follow(id);
       if (id !== this.handover) return;
@@ -73,14 +86,28 @@ export class DispatchResult {
     });
   }
 
+  /** The command whose output shows, while it runs. */
+  get running(): TmuxWindow | undefined {
+    return this.window?.exit_code === null ? this.window : undefined;
+  }
+
+  /** The newest command that still has its window, whoever ran it. */
+  get latest(): TmuxWindow | undefined {
+    return this.link.state.windows.filter(({ dispatch }) => dispatch).at(-1);
+  }
+
+  showLatest(): void {
+    this.follow(this.latest?.dispatch ?? "");
+  }
+
   private follow(key: string): void {
     if (key === this.key) return;
     this.key = key;
     this.window = undefined;
     this.handover = randomId();
     fill(this.output);
-    clearTimeout(this.patience);
-    this.patience = setTimeout(() => this.window?.exit_code === null && this.open(), PATIENCE_MS);
+    save("result", key);
+    this.undisturbedSince = Date.now();
     this.update();
   }
 
@@ -92,6 +119,7 @@ export class DispatchResult {
     const viewing = now?.id === this.link.state.view;
     this.element.hidden = !now || (viewing && running);
     this.element.classList.toggle("viewing", viewing);
+    this.changed.emit();
     if (!now) return;
     fill(this.title, `,,${now.command}`);
     fill(
@@ -112,9 +140,17 @@ export class DispatchResult {
       const cut =
         !history.complete && el("span", { class: "muted" }, "… Open shows the earlier output.\n");
       fill(this.output, cut, ...render(history.text.trimEnd()));
+      if (this.running && this.wantsTerminal(history)) this.open();
     }
     if (window.exit_code === null || !history)
       setTimeout(() => turn === this.refreshing && this.refresh(), REFRESH_MS);
+  }
+
+  /** Keys must not change their destination in the middle of what someone is typing. */
+  private wantsTerminal({ alternate, midLine }: History): boolean {
+    const since = this.undisturbedSince;
+    if (since === undefined || this.link.view !== "agent") return false;
+    return alternate || (!preferences.bar && (midLine || Date.now() - since > PATIENCE_MS));
   }
 
   private async everything(): Promise<string[]> {
@@ -133,25 +169,18 @@ export class DispatchResult {
     const part = output.length < lines.join("\n").length ? "the end of its output" : "its output";
     const status = window?.exit_code === null ? "still running" : `exit code ${window?.exit_code}`;
     const text = `I ran \`${window?.command}\` (${status}). Here is ${part}:\n\`\`\`\n${output}\n\`\`\``;
-    this.link.ask({
-      type: "send",
-      id: this.handover,
-      view: "agent",
-      text,
-      files: [],
-      submit: true,
-    });
+    this.link.ask(newMessage({ id: this.handover, text, quoted: true }));
   }
 
   private open(): void {
+    this.undisturbedSince = undefined;
     if (this.window) this.link.show(this.window.id);
     this.done();
   }
 
   private close(): void {
     if (this.window?.id === this.link.state.view) this.link.show("agent");
-    this.key = "";
-    this.update();
+    this.follow("");
     this.done();
   }
 }

@@ -1,7 +1,6 @@
-// What the agent needs from the user: an approval, or a restart.
+// What the agent needs from the user: a sign-in, or a restart.
 import { button } from "../base/dom";
 import { type Notice, notify } from "../base/notices";
-import { preferences, preferencesChanged } from "../base/preferences";
 import type { Link } from "../link/link";
 
 export function watchAgent(link: Link, afterAction: () => void, signIn: () => void): void {
@@ -22,20 +21,10 @@ export function watchAgent(link: Link, afterAction: () => void, signIn: () => vo
   const update = () => {
     const { agent, agents, problem } = link.state;
     const onAgent = link.window?.role === "agent";
-    const { dialog } = agent;
-    const answer = (approve: boolean) => () =>
-      link.ask({ type: "answer", dialog: dialog?.id ?? "", approve });
     const launch = (name: string, resume: boolean) => () =>
       link.ask({ type: "launch", agent: name, resume });
 
     offer("problem", problem, () => ({ text: problem, tone: "bad" }));
-    offer("approval", dialog && onAgent && preferences.bar ? dialog.id : "", () => ({
-      text: `${agent.label} is waiting for approval.`,
-      tone: "warn",
-      quote: dialog?.text,
-      actions: [action("Approve", answer(true), true), action("Deny", answer(false))],
-      fixed: true,
-    }));
     offer("agent", agent.detail && onAgent ? agent.launch + agent.state : "", () => {
       const [resume, restart] = [launch(agent.name, true), launch(agent.name, false)];
       const remedies = () => {
@@ -57,5 +46,4 @@ export function watchAgent(link: Link, afterAction: () => void, signIn: () => vo
     });
   };
   link.changed.listen(update);
-  preferencesChanged.listen(update);
 }

@@ -10,7 +10,7 @@ import { addMenu, type Entry } from "./menu";
 import { showTabs } from "./tabs";
 
 export function buildHeader(app: App): void {
-  const { link, bar, tray, history } = app;
+  const { link, bar, tray, history, result } = app;
   addStyles(css);
   showTabs(link, () => bar.focus());
   const openSettings = () => showPanel(app, "Settings");
@@ -55,6 +55,7 @@ export function buildHeader(app: App): void {
       ["Paste", app.paste],
       ["Attach a picture or file", () => tray.pick()],
       [preferences.bar ? "Hide the command bar" : "Show the command bar", toggleBar],
+      ...(result.latest ? [["Show the last command", () => result.showLatest()] as Entry] : []),
     ],
     launchEntries(app),
     PANELS.map((title) => [title, () => showPanel(app, title)]),

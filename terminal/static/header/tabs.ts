@@ -1,6 +1,7 @@
 // The windows, and the one word that says how things stand.
 import { button, byId, el, fill } from "../base/dom";
 import { iconButton } from "../base/icons";
+import { commandName } from "../dispatch/result";
 import type { Link } from "../link/link";
 import type { AgentState } from "../link/protocol";
 
@@ -51,9 +52,7 @@ export function showTabs(link: Link, afterSwitch: () => void): void {
       ...shells.map(({ id }, index) =>
         tab(index ? `Shell ${index + 1}` : "Shell", id, id, index > 0),
       ),
-      ...commands.map(({ id, command }) =>
-        tab(`,,${command.split(/\s/)[0]?.slice(0, 12)}`, id, id, true),
-      ),
+      ...commands.map((window) => tab(commandName(window), window.id, window.id, true)),
       link.window?.role === "shell" && iconButton("add", "New shell", show("new-shell")),
     );
     byId("tabs").querySelector(".current")?.scrollIntoView({ block: "nearest", inline: "nearest" });

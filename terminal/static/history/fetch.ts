@@ -10,13 +10,23 @@ export interface History {
   cols: number;
   /** A full-screen program is running, and scrolls by itself. */
   alternate: boolean;
+  /** The cursor stands behind some text, as it does at a prompt. */
+  midLine: boolean;
   text: string;
 }
 
 export async function fetchHistory(window: string, rows: number): Promise<History> {
   const body = await (await request(address("api/history", { window, rows }))).text();
   const lineEnd = body.indexOf("\n");
-  const [size = 0, cols = 80, alternate] = body.slice(0, lineEnd).split(" ").map(Number);
+  const [size = 0, cols = 80, alternate, column] = body.slice(0, lineEnd).split(" ").map(Number);
   const text = body.slice(lineEnd + 1);
-  return { window, size, complete: size <= rows, cols, alternate: !!alternate, text };
+  return {
+    window,
+    size,
+    complete: size <= rows,
+    cols,
+    alternate: !!alternate,
+    midLine: !!column,
+    text,
+  };
 }

@@ -70,8 +70,9 @@ export class Link {
   }
 
   /** For a button: says so if it cannot work now. */
-  ask(message: PageMessage): void {
-    if (!this.send(message)) complain("Not connected. Try again in a moment.");
+  ask(message: PageMessage): boolean {
+    if (!this.connected) complain("Not connected. Try again in a moment.");
+    return this.send(message);
   }
 
   show(view: string): void {

@@ -48,6 +48,13 @@ export interface Send {
   text: string;
   files: string[];
   submit: boolean;
+  quoted: boolean;
+}
+
+/** Take back a `Send`, unless it has arrived. The `Receipt` says which. @see terminal/protocol.py Withdraw */
+export interface Withdraw {
+  type: "withdraw";
+  id: string;
 }
 
 /** Approve or deny a dialog, if it is still the one that shows. @see terminal/protocol.py Answer */
@@ -55,6 +62,13 @@ export interface Answer {
   type: "answer";
   dialog: string;
   approve: boolean;
+}
+
+/** Pick a choice of a question or a menu, if it is still the one that shows. @see terminal/protocol.py Choose */
+export interface Choose {
+  type: "choose";
+  dialog: string;
+  key: string;
 }
 
 /** Whether the page is in sight. It counts as hidden until it says so. @see terminal/protocol.py Seen */
@@ -74,12 +88,35 @@ export interface Subscribe {
   topics: Topic[];
 }
 
-export type PageMessage = Resize | Claim | Show | Close | Launch | Send | Answer | Seen | Ping | Subscribe;
+export type PageMessage = Resize | Claim | Show | Close | Launch | Send | Withdraw | Answer | Choose | Seen | Ping | Subscribe;
 
-/** @see terminal/protocol.py Dialog */
+/** One block of a request. Each line of a `diff` begins with +, -, @ or a space. @see helpers/approvals/request.py RequestPart */
+export interface RequestPart {
+  kind: "code" | "diff" | "text";
+  text: string;
+  label: string;
+}
+
+/** What an agent wants to do, whole. @see helpers/approvals/request.py ApprovalRequest */
+export interface ApprovalRequest {
+  title: string;
+  parts: RequestPart[];
+  warning: string;
+  problem: string;
+}
+
+/** @see terminal/protocol.py Choice */
+export interface Choice {
+  key: string;
+  label: string;
+  detail: string;
+}
+
+/** A request for approval or, with `choices`, a question or a menu. @see terminal/protocol.py Dialog */
 export interface Dialog {
   id: string;
-  text: string;
+  request: ApprovalRequest;
+  choices: Choice[];
 }
 
 /** @see terminal/protocol.py Agent */
@@ -148,7 +185,7 @@ export interface Beat {
 export interface Receipt {
   type: "receipt";
   id: string;
-  outcome: "delivered" | "dispatched" | "failed" | "held";
+  outcome: "delivered" | "dispatched" | "failed" | "held" | "withdrawn";
   reason: string;
 }
 

@@ -2,13 +2,14 @@
 import type { Terminal } from "@xterm/xterm";
 import { copy } from "../base/clipboard";
 import { byId } from "../base/dom";
+import { toast } from "../base/notices";
 import { Signal } from "../base/signal";
 import { frame } from "../link/frame";
 import type { Link } from "../link/link";
 import type { Outbox } from "../link/outbox";
 import { Opcode } from "../link/protocol";
 import { CommaWatch, PREFIX } from "./commas";
-import { rowText } from "./terminal";
+import { isCropped, rowText } from "./terminal";
 
 // What a terminal says by itself: focus, mouse, and replies to queries.
 const REPORT = /^\x1b(\[([IO]|[<>?][\d;]*(\$y|[cmMnRu])|\d+(;\d+)*(\$y|[nt]))$|[\]P].)/;
@@ -59,6 +60,10 @@ export class Input {
   keys(typed: string): void {
     const keys = this.control ? withControl(typed) : typed;
     if (this.control) this.control = false;
+    if (this.wouldAnswerUnseen(keys)) {
+      this.link.send({ type: "claim" });
+      return toast("The dialog did not fit this screen. Look, then press the key again.");
+    }
     const { send, command } = this.atPrompt()
       ? this.commas.feed(keys)
       : { send: keys, command: "" };
@@ -80,6 +85,11 @@ export class Input {
       this.commas.typed(`${text} `);
     }
     this.sent.emit({ number: this.outbox.push("paste", text) });
+  }
+
+  private wouldAnswerUnseen(keys: string): boolean {
+    const asks = this.atPrompt() && this.link.state.agent.state === "approval";
+    return asks && isCropped(this.term, this.link) && !["\x1b", "\x03"].includes(keys);
   }
 
   private atPrompt(): boolean {

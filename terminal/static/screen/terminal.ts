@@ -98,6 +98,11 @@ export function rowText(term: Terminal, row: number, end?: number): string {
   return term.buffer.active.getLine(row)?.translateToString(false, 0, end) ?? "";
 }
 
+/** Whether another viewer has made the window larger than this page can show. */
+export function isCropped(term: Terminal, { window }: Link): boolean {
+  return !!window && (window.rows > term.rows || window.cols > term.cols);
+}
+
 export function lastUsedRow(term: Terminal): number {
   let row = term.rows - 1;
   while (row >= 0 && !rowText(term, row).trim()) row--;

@@ -6,6 +6,7 @@ import { notify } from "../base/notices";
 import { Signal } from "../base/signal";
 import { load, save } from "../base/storage";
 import type { Link } from "../link/link";
+import { newMessage } from "../link/messages";
 import type { Outbox } from "../link/outbox";
 import type { Receipt } from "../link/protocol";
 import { type Stored, transfer } from "./transfer";
@@ -35,8 +36,11 @@ export class Tray {
     addStyles(css);
     keepFocus(this.element);
     byId("dock").append(this.element);
-    for (const item of load<Attachment[]>("attachments", []))
-      this.addChip(item, new AbortController());
+    for (const item of load<Attachment[]>("attachments", [])) {
+      if (item.stored) this.addChip(item, new AbortController());
+      else refuse(item.label, "The page was reloaded during its upload. Attach it again.");
+    }
+    this.update();
     link.changed.listen(() => this.insertReady());
     link.receipt.listen((receipt) => this.inserted(receipt));
   }
@@ -130,14 +134,7 @@ export class Tray {
   private insertReady(): void {
     for (const { id, stored, target } of this.items.keys()) {
       if (stored && target)
-        this.link.send({
-          type: "send",
-          id,
-          view: target,
-          text: "",
-          files: [stored.name],
-          submit: false,
-        });
+        this.link.send(newMessage({ id, view: target, files: [stored.name], submit: false }));
     }
   }
 
@@ -158,10 +155,7 @@ export class Tray {
   }
 
   private update(): void {
-    save(
-      "attachments",
-      [...this.items.keys()].filter(({ stored, target }) => stored && !target),
-    );
+    save("attachments", [...this.items.keys()]);
     this.changed.emit();
   }
 }

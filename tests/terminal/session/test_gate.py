@@ -5,15 +5,12 @@ import json
 
 import pytest
 from PIL import Image
+from ptyprocess import PtyProcess
 
 from tests.app import App
 from tests.client import Client
 from tests.fakes.model import asking_prompt
 from tests.waiting import until
-
-
-def typed(app, *keys):
-    app.tmux("send-keys", "-t", "=agent-terminal:agent", *keys)
 
 
 def count(model, text):
@@ -46,6 +43,8 @@ def test_any_text_arrives_as_written(app, agent, model):
         assert client.deliver(text)["outcome"] == "delivered"
         until(lambda: count(model, text) == 1, explain=app.screen)
         app.wait_for_state("idle")
+    assert client.deliver("SAY\u200b copied from the web")["outcome"] == "delivered"
+    until(lambda: count(model, "copied from the web"), explain=app.screen)
 
 
 def test_nothing_sent_can_approve_a_dialog(app, agent, model):
@@ -57,7 +56,7 @@ def test_nothing_sent_can_approve_a_dialog(app, agent, model):
         assert not (app.config / "approved").exists()
     assert receipt["outcome"] == "held"
     dialog = until(lambda: app.agent()["dialog"], explain=app.screen)
-    assert "touch approved" in dialog["text"]
+    assert "touch approved" in dialog["request"]["parts"][0]["text"]
     assert "waiting for approval" in app.cli("send", "y").stderr
     client.send(type="answer", dialog="an-earlier-one", approve=True)
     assert "no longer open" in client.expect("problem")["message"]
@@ -79,7 +78,7 @@ def test_a_menu_holds_a_message(app, agent, model):
     client.deliver("/model")
     app.wait_for("Select")
     assert "menu" in client.deliver("SAY hello", "key")["reason"]
-    typed(app, "Escape")
+    app.keys("Escape")
     until(lambda: client.deliver("SAY hello", "key")["outcome"] == "delivered")
     app.wait_for("olleh")
 
@@ -87,7 +86,7 @@ def test_a_menu_holds_a_message(app, agent, model):
 def test_the_hook_catches_a_command_that_the_page_never_saw(app, agent, model):
     app.kill()
     app.tmux("set-buffer", ",,echo out$((6*7)); echo x >>ran", ";", "paste-buffer", "-p")
-    typed(app, "Enter")
+    app.keys("Enter")
     app.wait_for("out42")
     assert app.cli("send", "SAY hello").returncode == 0
     app.wait_for("olleh")
@@ -120,3 +119,111 @@ def test_pictures_attach_even_from_a_folder_with_spaces(tmp_path, model, name):
         ]
     finally:
         app.close()
+
+
+def test_a_message_goes_alone_and_what_stood_in_the_prompt_comes_back(app, agent, model):
+    client = Client(app)
+    app.paste("half a thought\nand more")
+    app.wait_for("and more")
+    app.keys("Up", "Home")
+    for text in ("SAY first", "SAY second"):
+        assert client.deliver(text)["outcome"] == "delivered"
+        app.wait_for(text[4:][::-1])
+        assert model.prompts()[-1].strip() == text
+    assert "half a thought" not in model.seen()
+    until(lambda: "and more" in app.prompt(), explain=app.screen)
+    app.keys("Enter")
+    until(
+        lambda: model.prompts()[-1].replace(" \n", "\n") == "half a thought\nand more",
+        explain=app.screen,
+    )
+
+
+def test_a_prompt_that_esc_or_up_brought_back_is_not_sent_along(app, agent, model):
+    client = Client(app)
+    client.deliver("HOLD delete all automations")
+    until(model.turns)
+    app.keys("Escape")
+    app.wait_for_state("idle")
+    if agent == "codex":
+        app.keys("Up")
+    until(lambda: "HOLD delete" in app.prompt(), explain=app.screen)
+    client.deliver("SAY only list them")
+    until(lambda: count(model, "only list"), explain=app.screen)
+    assert model.prompts()[-1].strip() == "SAY only list them"
+
+
+def test_only_what_the_agent_took_counts_as_sent(app, agent, model):
+    for size, cause in [(20_000_000, "4 MB"), (1_100_000, "1,000,000 characters")]:
+        refused = app.cli("send", "-", stdin="x" * size)
+        assert (refused.returncode, cause in refused.stderr) == (1, True)
+    if agent == "codex":
+        for _ in range(2):
+            assert "did not take it" in app.cli("send", "/stauts").stderr
+    assert app.cli("send", "SAY hello").returncode == 0
+    app.wait_for("olleh")
+    assert model.prompts()[-1].strip() == "SAY hello"
+
+
+@pytest.mark.parametrize("rows", [30, 12])
+def test_claude_takes_a_long_message_as_the_users_own_words(app, model, rows):
+    client = Client(app.run_agent("claude"))
+    app.resize(60, rows)
+    text = "\n".join(["first", "", "", "  - indented 🙂", "z" * 900, *map(str, range(60)), "last"])
+    client.deliver(text)
+    until(lambda: count(model, "last"), explain=app.screen)
+    assert model.prompts()[-1].strip() == text
+    app.wait_for_state("idle")
+    client.deliver("some\nprogram\nprinted\nall\nthis", quoted=True)
+    until(lambda: "<pasted_content" in model.prompts()[-1], explain=app.screen)
+
+
+def test_a_withdrawn_message_never_arrives(app):
+    client = Client(app.run("cat >received"))
+    client.deliver("one", "first")
+    for key, outcome in [("first", "delivered"), ("second", "withdrawn")]:
+        client.send(type="withdraw", id=key)
+        assert client.expect("receipt")["outcome"] == outcome
+    assert client.deliver("two", "second")["outcome"] == "failed"
+    client.deliver("three")
+    until(lambda: app.received() == b"one\nthree\n", explain=app.received)
+
+
+def test_a_command_runs_once_though_its_window_was_closed(app):
+    client = Client(app.run())
+    client.deliver(",,echo x >>ran", "once")
+    until(lambda: app.status()["windows"][-1]["exit_code"] == 0)
+    app.tmux("kill-window", "-t", app.status()["windows"][-1]["id"])
+    assert client.deliver(",,echo x >>ran", "once")["outcome"] == "dispatched"
+    assert len(app.status()["windows"]) == 1
+    assert (app.config / "ran").read_text() == "x\n"
+
+
+def test_text_that_ends_a_program_was_sent(app):
+    client = Client(app.run())
+    client.deliver(",,seq 500 | less")
+    app.wait_for("20", "command")
+    window = app.status()["windows"][-1]["id"]
+    assert client.deliver("q", view=window)["outcome"] == "delivered"
+    until(lambda: app.status()["windows"][-1]["exit_code"] == 0)
+
+
+def test_a_command_over_ssh_leaves_the_turn_running(app, agent, model):
+    terminal = PtyProcess.spawn(["agent-terminal", "attach"], env={**app.env, "TERM": "xterm"})
+    terminal.read()
+    app.cli("send", "HOLD")
+    app.wait_for_state("working")
+    words = "a  b " * 30
+    terminal.write(f"\x1b[200~,,echo '#{{pid}} {words}' >>ran; echo out$((6*7));\x1b[201~".encode())
+    app.wait_for("6*7")
+    terminal.write(b"\r")
+    output = b""
+    while b"out42" not in output:
+        output += terminal.read()
+        if b"Queued" in output:  # Claude Code runs its hook when it takes the line up
+            model.release()
+    model.release()
+    app.wait_for("mock answer")
+    assert (app.config / "ran").read_text() == f"#{{pid}} {words}\n"
+    assert ",,echo" not in model.seen()
+    terminal.close()

@@ -1,0 +1,102 @@
+// What a card asks, and its two views: below the terminal, and over the whole screen.
+import { button, type Child, el, fill } from "../base/dom";
+import { iconButton } from "../base/icons";
+import { openPanel, type Panel } from "../base/panel";
+import type { ApprovalRequest, Choice } from "../link/protocol";
+import { requestView } from "./request";
+
+const UNSEEN_MS = 400; // a tap this soon was meant for what was there before
+
+export interface Question {
+  id: string;
+  /** Who asks, such as "Codex". */
+  asker: string;
+  request: ApprovalRequest;
+  /** With none, it is a request for approval. */
+  choices: Choice[];
+  approve(): void;
+  deny(message: string): void;
+  choose?(key: string): void;
+  /** Where it can be answered instead. */
+  toTerminal?(): void;
+}
+
+/** Approve is offered only while the whole request is in sight. */
+export function compactView(question: Question, expand: (toWrite: boolean) => void): HTMLElement {
+  const { choices, request, toTerminal } = question;
+  const content = contentOf(question);
+  const window = el("div", { class: "window" }, content);
+  const showAll = button("Show all", () => expand(false), { class: "primary", hidden: "" });
+  const approve = approveButton(question);
+  const others = choices.length
+    ? [button("Cancel", () => question.deny("")), toTerminal && button("Hide", toTerminal)]
+    : [
+        button("Deny", () => question.deny("")),
+        !request.problem && button("Deny and say why", () => expand(true)),
+      ];
+  const view = el(
+    "section",
+    { id: "card", "aria-label": `${question.asker} asks`, "aria-live": "polite" },
+    window,
+    el("div", { class: "row" }, approve, showAll, terminalButton(question), ...others),
+  );
+  const watch = new ResizeObserver(() => {
+    if (!view.isConnected) return watch.disconnect();
+    const isCut = content.offsetHeight > window.clientHeight + 1;
+    view.classList.toggle("cut", isCut);
+    showAll.hidden = !isCut || !!request.problem;
+    if (approve) approve.hidden = isCut;
+  });
+  for (const element of [window, content]) watch.observe(element);
+  return view;
+}
+
+/** Approve is offered once the end of the request has been in sight. */
+export function fullView(question: Question, toWrite: boolean): Panel {
+  const end = el("div", { class: "end" });
+  const panel = openPanel(`${question.asker} asks`, el("div", {}, contentOf(question), end));
+  panel.dialog.classList.add("full-request");
+  if (question.choices.length) return panel;
+  const { body } = panel;
+  const approve = approveButton(question);
+  const more = iconButton("down", "Read on", () => body.scrollBy(0, body.clientHeight * 0.85));
+  more.className = "primary";
+  more.prepend("Read on");
+  const why = el("input", { "aria-label": "Why you deny it", placeholder: "To deny, say why" });
+  const deny = () => question.deny(why.value.trim());
+  why.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && deny());
+  const buttons = el("div", { class: "row" });
+  const offer = (first: Child) => fill(buttons, first, button("Deny", deny));
+  offer(approve ? more : terminalButton(question));
+  const watch = new IntersectionObserver((entries) => {
+    if (!approve || !entries.some(({ isIntersecting }) => isIntersecting)) return;
+    watch.disconnect();
+    offer(approveButton(question));
+  });
+  watch.observe(end);
+  panel.dialog.append(el("footer", { class: "row" }, why, buttons));
+  if (toWrite) why.focus();
+  return panel;
+}
+
+function contentOf(question: Question): HTMLElement {
+  const content = requestView(question.request);
+  for (const { key, label, detail } of question.choices) {
+    const face = [el("span", {}, label), detail && el("span", { class: "muted" }, detail)];
+    content.append(button(face, () => question.choose?.(key), { class: "choice" }));
+  }
+  return content;
+}
+
+function approveButton({ request, choices, approve }: Question): HTMLButtonElement | undefined {
+  if (request.problem || choices.length) return;
+  const element = button("Approve", approve, { class: "primary", disabled: "" });
+  setTimeout(() => element.removeAttribute("disabled"), UNSEEN_MS);
+  return element;
+}
+
+function terminalButton({ request, toTerminal }: Question): Child {
+  return (
+    request.problem && toTerminal && button("Go to the terminal", toTerminal, { class: "primary" })
+  );
+}
