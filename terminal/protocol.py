@@ -198,7 +198,7 @@ class TaskRequest(Struct):
     task_id: str
     title: str  # the task's
     id: str
-    text: str  # masked
+    request: ApprovalRequest  # masked
 
 
 class State(Message):

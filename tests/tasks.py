@@ -7,6 +7,7 @@ import psutil
 
 from helpers.base.paths import Paths
 from helpers.tasks.settings import TaskSettings, save_settings
+from tests.fakes.model import writing_prompt
 from tests.waiting import until
 
 
@@ -45,9 +46,9 @@ class Tasks:
 
         return until(asked, 60, explain=lambda: self.latest(task))
 
-    def answer(self, task, approve=True):
+    def answer(self, task, approve=True, **more):
         request = self.request(task)
-        self.call("answer", request=request["id"], approve=approve)
+        self.call("answer", request=request["id"], approve=approve, **more)
         return request
 
     def workers(self):
@@ -67,12 +68,7 @@ class Tasks:
 
 def writing(agent, file, line):
     """A prompt that makes the agent write `file` with its own editing tool."""
-    if agent == "claude":
-        return f"CALL Write {json.dumps({'file_path': str(file), 'content': line + chr(10)})}"
-    patch = (
-        f"apply_patch <<'END'\n*** Begin Patch\n*** Add File: {file}\n+{line}\n*** End Patch\nEND"
-    )
-    return f"CALL exec_command {json.dumps({'cmd': patch})}"
+    return writing_prompt(agent, file, f"{line}\n")
 
 
 def saying(text):

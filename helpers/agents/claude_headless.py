@@ -86,27 +86,12 @@ class ClaudeDriver(Driver):
         def respond(**fields: object) -> None:
             self.write({"type": "control_response", "response": {"request_id": key, **fields}})
 
-        def answer(approve: bool) -> None:
+        def answer(approve: bool, why: str) -> None:
             allow = {"behavior": "allow", "updatedInput": request["input"]}
-            deny = {"behavior": "deny", "message": DENIED}
+            deny = {"behavior": "deny", "message": f"{DENIED} They said: {why}" if why else DENIED}
             respond(subtype="success", response=allow if approve else deny)
 
         if request["subtype"] == "can_use_tool":
-            yield Ask(_described(request["tool_name"], request["input"]), answer)
+            yield Ask(self.adapter.read_call(request["tool_name"], request["input"], ""), answer)
         else:
             respond(subtype="error", error="Nobody can answer this in a task.")
-
-
-def _described(tool: str, given: Json) -> str:
-    match tool, given:
-        case "Bash", {"command": command}:
-            return f"Run:\n{command}"
-        case "Write", {"file_path": file, "content": content}:
-            return f"Write {file}:\n{content}"
-        case "Edit", {"file_path": file, "old_string": old, "new_string": new}:
-            lines = [
-                f"{s}{line}" for s, text in (("-", old), ("+", new)) for line in text.split("\n")
-            ]
-            where = ", at every match" if given.get("replace_all") else ""
-            return "\n".join([f"Edit {file}{where}:", *lines])
-    return f"Use {tool}:\n{json.dumps(given, ensure_ascii=False)}"

@@ -1,17 +1,24 @@
 """Codex through `codex app-server`, since `codex exec` rejects whatever would ask."""
 
 import json
+import re
+import shlex
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Any
 
 from helpers.agents.codex import Codex, mcp_flags
+from helpers.agents.events import EditAction, FileEdit, ToolCall
 from helpers.agents.headless import Ask, Driver, Event, Finished, Json, Ready, Setup, Step, Usage
 from helpers.base.paths import Paths
 
 # The app server takes these for each thread, and not on its command line.
 THREAD_FLAGS = {"--sandbox": "sandbox", "--ask-for-approval": "approvalPolicy"}
 METHOD_NOT_FOUND = -32601
+ASKS_FOR_TOOL = re.compile(r'Allow the \S+ MCP server to run tool "([\w-]+)"\?')
+SYSTEM_SHELL = re.compile(r"(/usr)?/bin/(ba|z)?sh")
+EDIT_ACTIONS: dict[str, EditAction] = {"add": "write", "delete": "delete"}
 
 
 class CodexDriver(Driver):
@@ -22,7 +29,9 @@ class CodexDriver(Driver):
     def __init__(self, setup: Setup, write: Callable[[Json], None]) -> None:
         super().__init__(setup, write)
         self._thread: Json = {"approvalsReviewer": "user", "model": setup.model or None}
-        self._patches: dict[str, str] = {}  # by item, since a request does not repeat its patch
+        self._patches: dict[
+            str, list[Json]
+        ] = {}  # by item, since a request does not repeat its patch
         self._said = ""
 
     def arguments(self, paths: Paths) -> list[str]:
@@ -53,6 +62,8 @@ class CodexDriver(Driver):
         match message:
             case {"id": key, "method": method, "params": params}:
                 yield from self._request(key, method, params)
+            case {"id": "turn/steer", "error": {"message": why}}:
+                yield Step("note", f"The agent did not get your message: {why}")
             case {"id": _, "error": {"message": why}}:
                 yield Finished(why, failed=True)
             case {"id": "initialize"}:
@@ -99,7 +110,7 @@ class CodexDriver(Driver):
             case {"type": "commandExecution", "command": command}:
                 yield Step("command", command)
             case {"type": "fileChange", "changes": changes}:
-                self._patches[item["id"]] = "\n".join(map(_patch, changes))
+                self._patches[item["id"]] = changes
                 yield Step("edit", ", ".join(change["path"] for change in changes))
             case {"type": "mcpToolCall", "tool": tool, "arguments": arguments}:
                 yield Step("tool", f"{tool} {json.dumps(arguments, ensure_ascii=False)}")
@@ -117,33 +128,50 @@ class CodexDriver(Driver):
                 yield Step("tool", f"web_search {query}")
 
     def _request(self, key: object, method: str, params: Json) -> Iterator[Event]:
-        def ask(text: str, field: str = "decision", **rest: object) -> Ask:
-            def answer(approve: bool) -> None:
+        def ask(call: ToolCall, field: str = "decision", **rest: object) -> Ask:
+            def answer(approve: bool, why: str) -> None:
+                if why and not approve:  # first, so that the model reads it with the refusal
+                    turn = {"threadId": params["threadId"], "expectedTurnId": params["turnId"]}
+                    self._call("turn/steer", **turn, input=[{"type": "text", "text": why}])
                 result = {field: "accept" if approve else "decline", **rest}
                 self.write({"id": key, "result": result})
 
-            return Ask(text, answer)
+            return Ask(call, answer)
 
         match method, params:
             case "item/commandExecution/requestApproval", {"command": str(command)}:
-                yield ask(f"Run in {params.get('cwd') or self._thread['cwd']}:\n{command}")
+                yield ask(ToolCall("shell", _script(command), folder=params.get("cwd") or ""))
             case "item/fileChange/requestApproval", {"itemId": item} if item in self._patches:
-                yield ask(self._patches[item])
+                edits = tuple(map(_edit, self._patches[item]))
+                files = tuple(path for one in edits for path in (one.path, one.move_to) if path)
+                yield ask(ToolCall("edit", files=files, edits=edits))
             case "mcpServer/elicitation/request", {
                 "_meta": {"codex_approval_kind": "mcp_tool_call"} as meta
             }:
-                arguments = json.dumps(meta.get("tool_params"), ensure_ascii=False)
-                yield ask(f"{params['message']}\n{arguments}", "action", content=None)
+                named = ASKS_FOR_TOOL.fullmatch(params["message"])
+                tool = f"mcp__{params['serverName']}__{named[1]}" if named else params["message"]
+                call = self.adapter.read_call(tool, meta.get("tool_params") or {}, "")
+                yield ask(call, "action", content=None)
             case _:  # what we cannot show, nobody can approve
                 refusal = {"code": METHOD_NOT_FOUND, "message": "Nobody can answer this in a task."}
                 self.write({"id": key, "error": refusal})
                 yield Step("note", f"Refused a request that a task cannot show: {method}")
 
 
-def _patch(change: Json) -> str:
+def _script(command: str) -> str:
+    """Return the model's own command, without the usual shell that Codex runs it in."""
+    with suppress(ValueError):
+        match shlex.split(command):
+            case [shell, "-c" | "-lc", script] if SYSTEM_SHELL.fullmatch(shell):
+                return script
+    return command
+
+
+def _edit(change: Json) -> FileEdit:
     kind = change["kind"]
-    moved = f", and move it to {kind['move_path']}" if kind.get("move_path") else ""
-    return f"{kind['type'].capitalize()} {change['path']}{moved}:\n{change['diff']}"
+    action = EDIT_ACTIONS.get(kind["type"], "patch")
+    text = change["diff"].rstrip("\n") if action == "patch" else change["diff"]
+    return FileEdit(action, change["path"], text, move_to=kind.get("move_path") or "")
 
 
 def _windows(limits: Json, minutes: str, percent: str, resets: str) -> list[Usage]:

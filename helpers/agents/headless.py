@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from helpers.agents.adapter import Adapter
+from helpers.agents.events import ToolCall
 from helpers.base.paths import Paths
 
 Json = dict[str, Any]
@@ -36,8 +37,8 @@ class Step(NamedTuple):
 class Ask(NamedTuple):
     """A request for approval. The agent waits for `answer` to be called."""
 
-    text: str
-    answer: Callable[[bool], None]
+    call: ToolCall
+    answer: Callable[[bool, str], None]  # whether it is approved, and the user's message if not
 
 
 class Usage(NamedTuple):
@@ -66,15 +67,15 @@ class Driver(ABC):
 
     @abstractmethod
     def arguments(self, paths: Paths) -> list[str]:
-        """With the guards and the tools of the live agent, but none of its session's hooks."""
+        """Return arguments with the live agent's guards and tools, but not its session's hooks."""
 
     @abstractmethod
     def greet(self) -> None:
-        """Leads to `Ready`, or to a failed `Finished`."""
+        """Open the conversation. This leads to `Ready`, or to a failed `Finished`."""
 
     @abstractmethod
     def prompt(self, text: str) -> None:
-        """Leads to `Finished`."""
+        """Send a prompt. This leads to `Finished`."""
 
     @abstractmethod
     def read(self, message: Json) -> Iterator[Event]: ...
@@ -84,7 +85,7 @@ class Driver(ABC):
 
     @classmethod
     def usage_in(cls, record: Mapping[str, Any]) -> list[Usage]:
-        """What a record of the conversation file says of usage, if this agent writes that there."""
+        """Return what a record of the conversation file says of usage, if it is written there."""
         return []
 
     @classmethod

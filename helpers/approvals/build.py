@@ -1,6 +1,7 @@
 """Builds the request for a tool call."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,14 +16,16 @@ OWN_COMMANDS = ("agent-terminal ", "ha ", "ha-cli ", "supervisor-api ")
 OUTSIDE = "This is outside the config folder, so Change Desk cannot undo it."
 
 
-def build_request(paths: Paths, call: ToolCall) -> ApprovalRequest:
+def build_request(
+    paths: Paths, call: ToolCall, mask: Callable[[str], str] = str
+) -> ApprovalRequest:
     """Return what to show for the call. It may ask Home Assistant for names, so it blocks."""
     request = _edit(paths, call) if call.edits else _plain(paths, call)
     if own_tool(call.tool) or (call.kind == "shell" and call.text.startswith(OWN_COMMANDS)):
         from helpers.approvals.own_tools import explain  # brings in YAML and Core's client
 
         request = explain(paths, call, request)
-    return fit_to_show(request)
+    return fit_to_show(request.with_texts(mask))
 
 
 def _plain(paths: Paths, call: ToolCall) -> ApprovalRequest:

@@ -33,8 +33,8 @@ class ApprovalRequest(Struct, frozen=True):
     problem: str = ""  # why this is not the whole request, which then cannot be approved
 
     def as_text(self) -> str:
-        """Return it as plain lines, for a notification or a terminal."""
-        parts = (line for part in self.parts for line in (part.label, part.text))
+        """Return it as plain lines, as for a notification. A diff has only its changed lines."""
+        parts = (line for part in self.parts for line in (part.label, _brief(part)))
         return "\n".join(filter(None, [self.title, self.warning, *parts, self.problem]))
 
     def with_texts(self, change: Callable[[str], str]) -> "ApprovalRequest":
@@ -43,9 +43,15 @@ class ApprovalRequest(Struct, frozen=True):
         return replace(self, title=change(self.title), parts=parts)
 
 
+def _brief(part: RequestPart) -> str:
+    return (
+        re.sub(r"(?m)^[ @].*\n?", "", part.text).rstrip("\n") if part.kind == "diff" else part.text
+    )
+
+
 def fit_to_show(request: ApprovalRequest) -> ApprovalRequest:
     """Return the request with hidden characters spelled out, or a stand-in if it is too long."""
-    if len(request.as_text()) > MAX_CHARACTERS:
+    if len(request.title) + sum(len(part.text) for part in request.parts) > MAX_CHARACTERS:
         request = ApprovalRequest(request.title[:200], problem=TOO_LONG)
     return request.with_texts(reveal)
 

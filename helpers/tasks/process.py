@@ -62,7 +62,7 @@ class AgentProcess:
             self._process.stdin.flush()
 
     def read(self, seconds: float) -> Json | None:
-        """None if it says nothing in that time."""
+        """Return its next message; None if it says nothing in that time."""
         try:
             line = self._lines.get(timeout=seconds)
         except Empty:

@@ -101,13 +101,13 @@ def delete(paths: Paths, task_id: str) -> None:
         store.remove_task(inactive_task(store, task_id).task_id)
 
 
-def answer(paths: Paths, request_id: str, *, approve: bool) -> None:
+def answer(paths: Paths, request_id: str, *, approve: bool, message: str = "") -> None:
     """Approve or deny a request. The first answer counts."""
     with open_store(paths, write=True) as store:
         for exchange in store.active():
             request = open_request(exchange)
             if request and request.id == request_id and time.time() < request.expires:
-                request.approved = approve
+                request.approved, request.message = approve, message
                 store.save(exchange)
                 return
     raise UserError("That request is no longer open.")

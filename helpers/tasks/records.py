@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from helpers.approvals.request import ApprovalRequest
 from helpers.base.paths import Paths
 
 Status = Literal[
@@ -17,9 +18,11 @@ class Request(Struct):
     """What a running task wants approved."""
 
     id: str
-    text: str  # masked
+    text: str  # `content` as plain lines
     expires: float
     approved: bool | None = None
+    content: ApprovalRequest = ApprovalRequest("")
+    message: str = ""  # what the user said with a denial
 
 
 class Activity(Struct):
@@ -63,5 +66,5 @@ def database_file(paths: Paths) -> Path:
 
 
 def news_folder(paths: Paths) -> Path:
-    """A file in here is written whenever a task changes."""
+    """Return the folder in which a file is written whenever a task changes."""
     return paths.run / "task-news"

@@ -2,12 +2,14 @@
 
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
-from helpers.agents.events import TurnBegan, TurnEnded
+from helpers.agents.events import ToolCall, TurnBegan, TurnEnded
 from helpers.agents.headless import Ask, Finished, Ready, Setup, Step, Usage
 from helpers.agents.install import find_program
 from helpers.agents.registry import drivers
+from helpers.approvals.build import build_request
 from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
@@ -25,7 +27,7 @@ from helpers.uploads.attachments import LIST_VARIABLE, list_file
 LIMIT_S = 3_600  # not counting the wait for approvals
 START_S = 120
 LOOK_S = 0.2  # how often it looks for an answer, or a wish to cancel
-MAX_STEPS, MAX_STEP, MAX_REQUEST = 100, 500, 100_000
+MAX_STEPS, MAX_STEP = 100, 500
 
 
 class CancelledError(UserError):
@@ -45,7 +47,7 @@ class Run:
         self._driver = drivers()[task.agent](setup, lambda message: self._process.write(message))
 
     def converse(self, prompt: str) -> str:
-        """Returns the agent's last message."""
+        """Carry out the prompt, and return the agent's last message."""
         paths, driver, agent = self.paths, self._driver, self.task.agent
         if not (program := find_program(paths, driver.adapter)):
             raise UserError(f"{driver.adapter.label} is not installed.")
@@ -74,7 +76,7 @@ class Run:
             return said
 
     def _follow(self) -> str:
-        """Until it is ready, with the session's id, or has finished, with its message."""
+        """Follow the agent. Return its session's id once it is ready, or its last message."""
         while True:
             if time.monotonic() > self._deadline:
                 raise UserError("The agent took too long, and was stopped.")
@@ -92,8 +94,8 @@ class Run:
                     case Usage():
                         with suppress(OSError):
                             note_usage(self.paths, self.task.agent, event)
-                    case Ask(text, answer):
-                        answer(self._ask(text))
+                    case Ask(call, answer):
+                        answer(*self._ask(call))
 
     def _look(self) -> Exchange:
         self._looked = time.monotonic()
@@ -103,12 +105,15 @@ class Run:
             raise CancelledError("Cancelled.")
         return exchange
 
-    def _ask(self, text: str) -> bool:
-        if len(text) > MAX_REQUEST:
-            return self._close_request(False, "Denied: too long for anyone to review.")
+    def _ask(self, call: ToolCall) -> tuple[bool, str]:
+        """Wait for someone to answer. Return whether they approved, and their message."""
+        content = build_request(self.paths, call, masker(self.paths))
+        if content.problem:
+            return self._close_request(False, f"Denied. {content.problem}"), ""
         began, expires = time.monotonic(), time.time() + self._settings.approval_seconds
         with changing(self.paths, self.number) as exchange:
-            exchange.request = Request(os.urandom(8).hex(), self._mask(text), expires)
+            key = os.urandom(8).hex()
+            exchange.request = Request(key, content.as_text(), expires, content=content)
         while True:
             is_over = time.time() >= expires or self._process.has_ended()
             request = self._look().request
@@ -118,7 +123,9 @@ class Run:
             time.sleep(LOOK_S)
         self._deadline += time.monotonic() - began
         notes = {True: "Approved.", False: "Denied.", None: "Denied: nobody answered in time."}
-        return self._close_request(bool(approved), notes[approved])
+        return self._close_request(
+            bool(approved), notes[approved]
+        ), request.message if request else ""
 
     def _close_request(self, approved: bool, note: str) -> bool:
         with changing(self.paths, self.number) as exchange:
@@ -128,17 +135,19 @@ class Run:
         return approved
 
     def _record(self, step: Step) -> None:
-        text = self._mask(step.text).strip()
+        text = mask(self.paths, step.text).strip()
         if step.kind == "thought":
             text = text.partition("\n")[0].strip("*# ")  # its headline
         with changing(self.paths, self.number) as exchange:
             steps = [*exchange.activity, Activity(step.kind, cut(text, MAX_STEP))]
             exchange.activity = steps[-MAX_STEPS:]
 
-    def _mask(self, text: str) -> str:
-        return mask(self.paths, text)
+
+def masker(paths: Paths) -> Callable[[str], str]:
+    """Return what masks the secrets as they are now: the task itself may have added one."""
+    redactor = Redactor.for_home(paths)
+    return lambda text: redactor.mask(text.encode(errors="replace").decode())
 
 
 def mask(paths: Paths, text: str) -> str:
-    """With the secrets as they are now: the task itself may have added one."""
-    return Redactor.for_home(paths).mask(text.encode(errors="replace").decode())
+    return masker(paths)(text)

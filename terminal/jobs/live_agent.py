@@ -7,7 +7,7 @@ from functools import partial
 from terminal.protocol import State
 from terminal.services.change_signal import ChangeSignal
 from terminal.services.phone_notifier import Notification, PhoneNotifier
-from terminal.session import gate
+from terminal.session import dialogs
 from terminal.session.hub import Hub
 from terminal.session.tmux import Tmux
 from terminal.session.waiting import wait_at_most
@@ -54,9 +54,12 @@ class LiveAgentWatcher:
                 return showing
             if not agent.dialog or self._hub.is_watched():
                 return None
-            text = agent.dialog.text.rpartition("\n")[0]  # without the choice that approves
-            answer = partial(gate.answer, self._tmux, agent.dialog.id)
-            return Notification(agent.dialog.id, f"{agent.label} asks for approval", text, answer)
+            key, request = agent.dialog.id, agent.dialog.request
+            title = f"{agent.label} asks for approval"
+            if request.problem:
+                return Notification(key, title, "Open Agent Terminal to answer it.")
+            answer = partial(dialogs.answer, self._tmux, key)
+            return Notification(key, title, request.as_text(), answer)
         if not self._has_finished or agent.state not in ENDINGS:
             return None
         title = f"{agent.label} {ENDINGS[agent.state]}"

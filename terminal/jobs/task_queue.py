@@ -66,7 +66,7 @@ class QueueSupervisor:
         shown = None
         if state.asking:
             task, request = state.asking
-            shown = TaskRequest(task.task_id, task.title, request.id, request.text)
+            shown = TaskRequest(task.task_id, task.title, request.id, request.content)
         self._show_request(shown)
         if state.owes_events:
             await asyncio.to_thread(tasks.announce_results, self._paths)
@@ -79,7 +79,7 @@ class QueueSupervisor:
         if request:
             answer = partial(self._answer, request.id)
             notification = Notification(
-                request.id, "A task asks for approval", request.text, answer
+                request.id, "A task asks for approval", request.request.as_text(), answer
             )
         self._phone.set("task", notification)
 

@@ -28,6 +28,7 @@ class NextPrompt(TaskId):
 class TaskAnswer(Struct, forbid_unknown_fields=True):
     request: str
     approve: bool
+    message: str = ""  # for the agent, with a denial
 
 
 class TaskStatus(Struct):
@@ -75,7 +76,7 @@ def delete(paths: Paths, request: TaskId) -> None:
 
 def answer(paths: Paths, request: TaskAnswer) -> None:
     """Approve or deny a task's request."""
-    queue.answer(paths, request.request, approve=request.approve)
+    queue.answer(paths, request.request, approve=request.approve, message=request.message)
 
 
 def open_(tmux: Tmux, request: TaskId) -> None:

@@ -42,13 +42,14 @@ function paste(): void {
   readClipboard(pasteText, (files) => tray.add(files));
 }
 
-showCard(term, link, () => bar.focus());
 addCommandField(link, input, () => term.focus());
 predictEcho(term, link, outbox, input, layout);
 followGestures(term, history, input, layout);
 takePastesAndDrops(input, tray);
 addKeys(term, input, bar, history, paste);
-buildHeader({ term, link, bar, tray, result, history, paste });
+const app = { term, link, bar, tray, result, history, paste };
+buildHeader(app);
+showCard(app);
 for (const id of ["header", "notices", "stage"]) keepFocus(byId(id));
 bar.draft.confirmed.listen(() => history.close());
 

@@ -58,9 +58,9 @@ def test_a_chat_from_its_first_prompt_to_an_undo(tasks, app, visit):
     expect(panel.get_by_role("region", name="Approval")).to_contain_text("noted")
     expect(panel.locator("li.edit")).to_contain_text("note.txt")
     tab.press("Escape")
-    expect(tab.notices).to_contain_text("A task is waiting for approval")
+    expect(tab.card.locator(".added")).to_have_text("+noted")
     tab.button("Approve").click()
-    expect(tab.notices).to_be_empty()
+    expect(tab.card).to_have_count(0)
     tab.menu("Chats")
     panel.get_by_role("button", name="Done").click()
     assert file.read_text() == "noted\n"

@@ -1,19 +1,19 @@
-// The card above the command bar: what the agent asks, and the buttons that answer it.
-import type { Terminal } from "@xterm/xterm";
+// The card above the command bar: what the agent or a chat asks, and the buttons that answer it.
+import type { App } from "../app";
 import { addStyles, byId, keepFocus } from "../base/dom";
-import type { Panel } from "../base/panel";
 import { preferences, preferencesChanged } from "../base/preferences";
-import type { Link } from "../link/link";
 import { sendToAgent } from "../link/messages";
+import { withChats } from "../panels/load";
 import { isCropped } from "../screen/terminal";
 import css from "./card.css";
-import { compactView, fullView, type Question } from "./question";
+import { Card, type Question } from "./question";
+import requestCss from "./request.css";
 
-export function showCard(term: Terminal, link: Link, afterAnswer: () => void): void {
+export function showCard(app: App): void {
+  const { term, link, bar } = app;
   let shown = "";
   let hidden = "";
-  let compact: HTMLElement | undefined;
-  let full: Panel | undefined;
+  let card: Card | undefined;
 
   const agentQuestion = (): Question | undefined => {
     const { dialog, label } = link.state.agent;
@@ -23,8 +23,7 @@ export function showCard(term: Terminal, link: Link, afterAnswer: () => void): v
     if (dialog.choices.length && !needsTaps) return;
     const answer = (approve: boolean) => {
       const isSent = link.ask({ type: "answer", dialog: dialog.id, approve });
-      if (isSent) full?.close();
-      afterAnswer();
+      bar.focus();
       return isSent;
     };
     return {
@@ -38,28 +37,41 @@ export function showCard(term: Terminal, link: Link, afterAnswer: () => void): v
         link.show("agent");
         link.ask({ type: "claim" });
         update();
-        afterAnswer();
+        bar.focus();
       },
     };
   };
 
+  const taskQuestion = (): Question | undefined => {
+    const task = link.state.task_request;
+    if (!task) return;
+    const answer = (approve: boolean, message = "") =>
+      withChats(app, (chats) => chats.answer({ request: task.id, approve, message }));
+    return {
+      ...task,
+      asker: "A chat",
+      choices: [],
+      origin: [`Chat: ${task.title}`, () => withChats(app, (chats) => chats.open(app))],
+      approve: () => answer(true),
+      deny: (message) => answer(false, message),
+    };
+  };
+
   const update = () => {
-    const question = agentQuestion();
+    const question = agentQuestion() ?? taskQuestion();
     const identity = JSON.stringify(question) ?? "";
     if (identity === shown) return;
     shown = identity;
-    compact?.remove();
-    full?.close();
+    card?.remove();
     byId("app").classList.toggle("asking", !!question);
     if (!question) return;
-    compact = compactView(question, (toWrite) => {
-      full = fullView(question, toWrite);
-    });
-    keepFocus(compact);
-    byId("bar").before(compact);
+    card = new Card(question);
+    card.element.id = "card";
+    keepFocus(card.element);
+    byId("bar").before(card.element);
   };
 
-  addStyles(css);
+  addStyles(css + requestCss);
   link.changed.listen(update);
   preferencesChanged.listen(update);
   term.onResize(update);

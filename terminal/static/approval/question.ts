@@ -14,6 +14,8 @@ export interface Question {
   request: ApprovalRequest;
   /** With none, it is a request for approval. */
   choices: Choice[];
+  /** Names what it comes from, and opens that. */
+  origin?: [label: string, open: () => void];
   approve(): void;
   deny(message: string): void;
   choose?(key: string): void;
@@ -21,8 +23,24 @@ export interface Question {
   toTerminal?(): void;
 }
 
+export class Card {
+  readonly element: HTMLElement;
+  private full: Panel | undefined;
+
+  constructor(question: Question) {
+    this.element = compactView(question, (toWrite) => {
+      this.full = fullView(question, toWrite);
+    });
+  }
+
+  remove(): void {
+    this.element.remove();
+    this.full?.close();
+  }
+}
+
 /** Approve is offered only while the whole request is in sight. */
-export function compactView(question: Question, expand: (toWrite: boolean) => void): HTMLElement {
+function compactView(question: Question, expand: (toWrite: boolean) => void): HTMLElement {
   const { choices, request, toTerminal } = question;
   const content = contentOf(question);
   const window = el("div", { class: "window" }, content);
@@ -36,7 +54,7 @@ export function compactView(question: Question, expand: (toWrite: boolean) => vo
       ];
   const view = el(
     "section",
-    { id: "card", "aria-label": `${question.asker} asks`, "aria-live": "polite" },
+    { class: "question", "aria-label": `${question.asker} asks`, "aria-live": "polite" },
     window,
     el("div", { class: "row" }, approve, showAll, terminalButton(question), ...others),
   );
@@ -52,7 +70,7 @@ export function compactView(question: Question, expand: (toWrite: boolean) => vo
 }
 
 /** Approve is offered once the end of the request has been in sight. */
-export function fullView(question: Question, toWrite: boolean): Panel {
+function fullView(question: Question, toWrite: boolean): Panel {
   const end = el("div", { class: "end" });
   const panel = openPanel(`${question.asker} asks`, el("div", {}, contentOf(question), end));
   panel.dialog.classList.add("full-request");
@@ -81,6 +99,8 @@ export function fullView(question: Question, toWrite: boolean): Panel {
 
 function contentOf(question: Question): HTMLElement {
   const content = requestView(question.request);
+  const { origin } = question;
+  if (origin) content.firstElementChild?.after(button(...origin, { class: "origin" }));
   for (const { key, label, detail } of question.choices) {
     const face = [el("span", {}, label), detail && el("span", { class: "muted" }, detail)];
     content.append(button(face, () => question.choose?.(key), { class: "choice" }));

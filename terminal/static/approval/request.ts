@@ -1,12 +1,9 @@
 // Draws a request for approval. Nothing in it scrolls, and no line is cut.
-import { addStyles, type Child, el } from "../base/dom";
+import { type Child, el } from "../base/dom";
 import type { ApprovalRequest, RequestPart } from "../link/protocol";
-import css from "./request.css";
 
 const SPELLED_OUT = /(⟨U\+[0-9A-F]+⟩)/;
 const DIFF_LINES: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
-
-addStyles(css);
 
 export function requestView({ title, warning, parts, problem }: ApprovalRequest): HTMLElement {
   return el(

@@ -1,4 +1,5 @@
 // Things to tell the user: a notice stays below the terminal, a toast fades.
+import { isUnreachable, messageOf } from "./api";
 import { byId, type Child, el, fill } from "./dom";
 import { iconButton } from "./icons";
 
@@ -36,7 +37,7 @@ export function notify(key: string, notice?: Notice): void {
 export const isShown = (key: string) => !!shown(key);
 
 export function complain(error: unknown): void {
-  notify("error", { text: error instanceof Error ? error.message : String(error), tone: "bad" });
+  notify(isUnreachable(error) ? "unreachable" : "error", { text: messageOf(error), tone: "bad" });
 }
 
 export function toast(text: string): void {

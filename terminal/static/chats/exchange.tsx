@@ -1,9 +1,10 @@
 // One prompt, what the agent did about it, and its answer.
-import { useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Card } from "../approval/question";
 import { address, loadModule } from "../base/api";
 import { useApp, usePanel } from "../panels/mount";
-import { type Exchange, type TaskState, tasks } from "../panels/operations";
-import { Button, type Children } from "../panels/widgets";
+import { type ApprovalRequest, type Exchange, type TaskState, tasks } from "../panels/operations";
+import { Attempts, Button, type Children } from "../panels/widgets";
 import { Markdown } from "./markdown";
 
 const STEP_LABELS: Record<string, string> = { command: "Run", edit: "Edit", tool: "Use" };
@@ -34,7 +35,7 @@ export function ExchangeView({ exchange }: { exchange: Exchange }) {
       <p class="prompt">{exchange.prompt}</p>
       <Steps {...exchange} />
       {asks && (
-        <Approval request={request}>
+        <Approval id={request.id} request={request.content}>
           This needs your approval. Unanswered, it is denied at {timeOf(request.expires)}.
         </Approval>
       )}
@@ -70,18 +71,31 @@ export function ExchangeView({ exchange }: { exchange: Exchange }) {
   );
 }
 
-export function Approval(props: Children & { request: { id: string; text: string } }) {
-  const answer = (approve: boolean) => () => tasks.answer({ request: props.request.id, approve });
+/** The same card as below the terminal. */
+export function Approval({
+  id,
+  request,
+  children,
+}: Children & { id: string; request: ApprovalRequest }) {
+  const place = useRef<HTMLElement>(null);
+  const attempt = useContext(Attempts);
+  useLayoutEffect(() => {
+    const answer = (approve: boolean, message = "") =>
+      attempt(() => tasks.answer({ request: id, approve, message }));
+    const card = new Card({
+      id,
+      asker: "A chat",
+      request,
+      choices: [],
+      approve: () => answer(true),
+      deny: (message) => answer(false, message),
+    });
+    place.current?.append(card.element);
+    return () => card.remove();
+  }, [id]);
   return (
-    <section class="ask" aria-label="Approval">
-      <p>{props.children}</p>
-      <pre tabIndex={0}>{props.request.text}</pre>
-      <div class="row">
-        <Button primary onClick={answer(true)}>
-          Approve
-        </Button>
-        <Button onClick={answer(false)}>Deny</Button>
-      </div>
+    <section class="approval" aria-label="Approval" ref={place}>
+      <p>{children}</p>
     </section>
   );
 }

@@ -1,8 +1,7 @@
-// Chats: the tasks, live. Also the notice for a task's request while this panel is closed.
+// Chats: the tasks, live.
 import { useState } from "preact/hooks";
 import type { App } from "../app";
-import { addStyles, button } from "../base/dom";
-import { complain, notify } from "../base/notices";
+import { addStyles } from "../base/dom";
 import { useSession } from "../panels/live";
 import { mountPanel } from "../panels/mount";
 import { tasks } from "../panels/operations";
@@ -20,23 +19,7 @@ export function open(app: App, first = app.link.state.task_request?.task_id): vo
   panel.draw(<Chats first={first} />);
 }
 
-export function showRequest(app: App): void {
-  const request = app.link.state.task_request;
-  if (!request) return notify("task");
-  const answer = (approve: boolean) => () =>
-    tasks.answer({ request: request.id, approve }).catch(complain);
-  notify("task", {
-    text: `A task is waiting for approval: ${request.title}`,
-    tone: "warn",
-    quote: request.text,
-    actions: [
-      button("Approve", answer(true), { class: "primary" }),
-      button("Deny", answer(false)),
-      button("Open the chat", () => open(app, request.task_id)),
-    ],
-    fixed: true,
-  });
-}
+export const { answer } = tasks;
 
 function Chats({ first }: { first?: string }) {
   const [chosen, setChosen] = useState(first); // with none, a phone shows the list
@@ -47,7 +30,7 @@ function Chats({ first }: { first?: string }) {
     <Attempts.Provider value={attempt}>
       <Trouble>{failure}</Trouble>
       {request && request.task_id !== chosen && (
-        <Approval key={request.id} request={request}>
+        <Approval key={request.id} id={request.id} request={request.request}>
           A chat is waiting for approval: {request.title}
         </Approval>
       )}

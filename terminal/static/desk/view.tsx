@@ -1,9 +1,11 @@
 // Change Desk's content: news at the top, the verdict, then the changes or the house's health.
+
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { App } from "../app";
 import { Unreachable } from "../base/api";
 import { randomId } from "../base/dom";
 import { icon } from "../base/icons";
+import { newMessage } from "../link/messages";
 import type { Receipt } from "../link/protocol";
 import { useLive } from "../panels/live";
 import { useApp } from "../panels/mount";
@@ -111,7 +113,7 @@ async function askAgent({ link, bar }: App, text: string, makeWay: () => void): 
   }
   const id = randomId();
   const { outcome, reason } = await new Promise<Receipt>((resolve, reject) => {
-    if (!link.send({ type: "send", id, view: "agent", text, files: [], submit: false })) {
+    if (!link.send(newMessage({ id, text, submit: false, quoted: true }))) {
       return reject(new Unreachable());
     }
     const stops = [

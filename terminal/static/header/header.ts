@@ -3,7 +3,7 @@ import type { App } from "../app";
 import { addStyles, byId } from "../base/dom";
 import { iconButton } from "../base/icons";
 import { prefer, preferences, preferencesChanged } from "../base/preferences";
-import { PANELS, showPanel, showTaskRequest } from "../panels/load";
+import { PANELS, showPanel } from "../panels/load";
 import { watchAgent } from "./agent";
 import css from "./header.css";
 import { addMenu, type Entry } from "./menu";
@@ -15,12 +15,6 @@ export function buildHeader(app: App): void {
   showTabs(link, () => bar.focus());
   const openSettings = () => showPanel(app, "Settings");
   watchAgent(link, () => bar.focus(), openSettings);
-  let asked: string | undefined;
-  link.changed.listen(() => {
-    if (asked === link.state.task_request?.id) return;
-    asked = link.state.task_request?.id;
-    showTaskRequest(app);
-  });
 
   const toggleBar = () => {
     prefer({ bar: !preferences.bar });

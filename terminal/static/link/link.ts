@@ -1,5 +1,5 @@
 // The connection: notices when it is gone, even silently, and brings it back.
-import { address, Refusal, request } from "../base/api";
+import { address, Refusal, request, Unreachable } from "../base/api";
 import { complain, notify } from "../base/notices";
 import { Signal } from "../base/signal";
 import { type Boot, dial } from "./dial";
@@ -71,7 +71,7 @@ export class Link {
 
   /** For a button: says so if it cannot work now. */
   ask(message: PageMessage): boolean {
-    if (!this.connected) complain("Not connected. Try again in a moment.");
+    if (!this.connected) complain(new Unreachable());
     return this.send(message);
   }
 
@@ -107,6 +107,7 @@ export class Link {
     if (message.type === "hello") {
       this.connected = this.everConnected = true;
       notify("refused");
+      notify("unreachable");
       this.adoptState(message.state, true);
       this.greeted.emit(message);
       this.changed.emit();

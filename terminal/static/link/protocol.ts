@@ -147,7 +147,7 @@ export interface TaskRequest {
   task_id: string;
   title: string;
   id: string;
-  text: string;
+  request: ApprovalRequest;
 }
 
 /** @see terminal/protocol.py State */

@@ -17,8 +17,10 @@ export const showPanel = (app: App, title: keyof typeof LOADERS) =>
     (await loadModule<{ open(app: App): unknown }>(LOADERS[title]())).open(app),
   );
 
-export const showTaskRequest = (app: App) =>
-  report(app, async () => (await loadModule(loadChats())).showRequest(app));
+export const withChats = (
+  app: App,
+  use: (chats: Awaited<ReturnType<typeof loadChats>>) => unknown,
+) => report(app, async () => use(await loadModule(loadChats())));
 
 /** Show a failure until the link is back, or until the next try. */
 async function report({ link }: App, work: () => Promise<unknown>): Promise<void> {

@@ -33,12 +33,29 @@ export interface Activity {
   text: string;
 }
 
+/** One block of a request. Each line of a `diff` begins with +, -, @ or a space. @see helpers/approvals/request.py RequestPart */
+export interface RequestPart {
+  kind: "code" | "diff" | "text";
+  text: string;
+  label: string;
+}
+
+/** What an agent wants to do, whole. @see helpers/approvals/request.py ApprovalRequest */
+export interface ApprovalRequest {
+  title: string;
+  parts: RequestPart[];
+  warning: string;
+  problem: string;
+}
+
 /** What a running task wants approved. @see helpers/tasks/records.py Request */
 export interface Request {
   id: string;
   text: string;
   expires: number;
   approved: boolean | null;
+  content: ApprovalRequest;
+  message: string;
 }
 
 /** One prompt, and what came of it. Every text is masked. @see helpers/tasks/records.py Exchange */
@@ -149,6 +166,7 @@ export interface LoginStatus {
 export interface TaskAnswer {
   request: string;
   approve: boolean;
+  message?: string;
 }
 
 /** @see terminal/operations/desk.py DeskQuery */

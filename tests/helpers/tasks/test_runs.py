@@ -48,16 +48,17 @@ def test_a_question_is_answered_in_the_same_conversation(tasks, app, model, name
 
 
 @both
-def test_an_edit_waits_for_approval_whatever_the_users_own_settings(tasks, app, name):
+def test_an_edit_waits_for_approval_whatever_the_users_own_settings(tasks, app, model, name):
     settings = app.home / ".codex/config.toml"
     loose = 'approval_policy = "never"\nsandbox_mode = "danger-full-access"\n'
     settings.write_text(loose + settings.read_text())
     (app.config / "secrets.yaml").write_text(f"wifi_password: {SECRET}\n")
     file = app.config / "notes.txt"
     task = tasks.start(writing(name, file, f"key {SECRET}"), name)
-    request = tasks.answer(task, approve=False)
-    assert f"{file}:\nkey {MASK}" in request["text"]
+    request = tasks.answer(task, approve=False, message="ask me tomorrow")
+    assert request["text"] == f"Edit notes.txt\nnotes.txt, a new file\n+key {MASK}"
     assert (tasks.ended(task)["denied"], file.exists()) == (1, False)
+    assert "ask me tomorrow" in model.seen()
 
     tasks.call("continue", task_id=task, prompt=writing(name, file, "second"))
     tasks.request(task)
@@ -85,7 +86,7 @@ def test_a_change_through_mcp_asks(tasks, app):
     app.set_options()
     call = json.dumps({"domain": "lock", "service": "unlock"})
     task = tasks.start(f"CALL mcp__agent_terminal.call_service {call}")
-    assert '"service": "unlock"' in tasks.answer(task)["text"]
+    assert "Call lock.unlock" in tasks.answer(task)["text"]
     assert tasks.ended(task)["status"] == "completed"
 
 
