@@ -13,8 +13,8 @@ from helpers.changes.verdict import Memory, recall, remember
 from helpers.ha.backup import create_backup
 from helpers.ha.core import Core
 from helpers.ha.supervisor import has_supervisor
-from helpers.house.action_log import logged
-from helpers.house.supervised import supervisor_request
+from helpers.house.action_log import log_action
+from helpers.house.supervisor_requests import supervisor_request
 
 BACKUP_ACTION = "backup.create_automatic"  # Core has it if it can back up
 LOADED_LAST = ("script.reload", "automation.reload")  # they use what the others define
@@ -50,7 +50,7 @@ def reload(paths: Paths, *, backup_first: bool = False) -> list[str]:
     with Core.from_environment() as core:
         offered = _offer(memory, core.action_names())
         for action in offered.reloads:
-            with logged(paths, "change-desk", "change", action):
+            with log_action(paths, "change-desk", "change", action):
                 core.call(action, slow=True)
     _mark_applied(paths, set(offered.reloads), digest)
     return offered.reloads
@@ -67,7 +67,10 @@ def restart(paths: Paths, *, backup_first: bool = False) -> None:
         is_fresh = verdict.status == "passed" and not backup_first
         supervisor_request(paths, "POST", "/core/restart", force=is_fresh)
     else:
-        with logged(paths, "change-desk", "dangerous", "restart"), Core.from_environment() as core:
+        with (
+            log_action(paths, "change-desk", "dangerous", "restart"),
+            Core.from_environment() as core,
+        ):
             core.config()
             with suppress(UnreachableError):  # it may be gone before it has answered
                 core.call("homeassistant.restart", slow=True)
@@ -75,7 +78,7 @@ def restart(paths: Paths, *, backup_first: bool = False) -> None:
 
 
 def _back_up(paths: Paths) -> None:
-    with logged(paths, "change-desk", "change", "backup"), Core.from_environment() as core:
+    with log_action(paths, "change-desk", "change", "backup"), Core.from_environment() as core:
         create_backup(core)
 
 

@@ -26,7 +26,7 @@ from helpers.changes.versions import Change, shown
 from helpers.ha.core import Core
 from helpers.ha.errors import RefusedError
 from helpers.ha.supervisor import has_supervisor
-from helpers.ha.yaml_values import Problem
+from helpers.ha.yaml_values import ConfigProblem
 from helpers.secrets.redactor import Redactor
 
 MAX_ISSUES = 100
@@ -49,10 +49,10 @@ class Subject(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    problems: list[Problem]
-    former: list[Problem]
-    missed: list[Problem]  # those of them that came with changes that were never checked
-    by_core: list[Problem]
+    problems: list[ConfigProblem]
+    former: list[ConfigProblem]
+    missed: list[ConfigProblem]  # those of them that came with changes that were never checked
+    by_core: list[ConfigProblem]
     unchecked: str
     before: Digests
     now: Digests

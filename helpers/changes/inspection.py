@@ -13,11 +13,11 @@ from helpers.ha.errors import RefusedError
 from helpers.ha.supervisor import Supervisor
 from helpers.ha.yaml_loader import Loader
 from helpers.ha.yaml_text import fingerprint
-from helpers.ha.yaml_values import Block, Problem, Unresolved
+from helpers.ha.yaml_values import Block, ConfigProblem, Unresolved
 from helpers.house.audit import audit_loaded
 from helpers.house.definitions import KEYED_ACTIONS, KEYED_ENTITIES
 from helpers.house.references import references
-from helpers.house.sections import keyed, listed, mapping, sections
+from helpers.house.sections import as_dict, keyed_items, list_items, sections
 from helpers.house.validation import schema_errors
 
 # Core joins its messages with newlines, and they have newlines of their own.
@@ -48,20 +48,22 @@ class Configuration:
         """None when it does not load."""
         return needs.digests(self.root) if self.loads else None
 
-    def problems(self, core: Core | None, validated: Validated) -> list[Problem]:
+    def problems(self, core: Core | None, validated: Validated) -> list[ConfigProblem]:
         if not self.main.exists():
-            return [Problem(self.main.name, 1, "error", "missing-include", "it does not exist")]
+            return [
+                ConfigProblem(self.main.name, 1, "error", "missing-include", "it does not exist")
+            ]
         found = audit_loaded(self.loader, self.root, core).problems
         return [*found, *self._invalid_items(core, validated)] if core else found
 
-    def orphaned_since(self, before: "Configuration") -> Iterator[Problem]:
+    def orphaned_since(self, before: "Configuration") -> Iterator[ConfigProblem]:
         """Core goes on listing a removed script or helper, so the audit cannot see these."""
         if not self.loads or not (gone := before._keys() - self._keys()):
             return
         for _, value in sections(self.root):
             for kind, name, place, in_template in references(value):
                 if name in gone and place:
-                    yield Problem(
+                    yield ConfigProblem(
                         self.loader.name_of(place.file),
                         place.line,
                         "warning" if in_template else "error",
@@ -71,19 +73,21 @@ class Configuration:
 
     def _keys(self) -> set[str]:
         domains = {*KEYED_ENTITIES, *KEYED_ACTIONS}
-        return {f"{domain}.{key}" for domain in domains for key, _ in keyed(self.root, domain)}
+        return {
+            f"{domain}.{key}" for domain in domains for key, _ in keyed_items(self.root, domain)
+        }
 
-    def _invalid_items(self, core: Core, validated: Validated) -> Iterator[Problem]:
+    def _invalid_items(self, core: Core, validated: Validated) -> Iterator[ConfigProblem]:
         """Core's own check passes these, and Core then disables them."""
         items = [
-            *(("automation", _name(item), item) for item in listed(self.root, "automation")),
-            *(("script", key, item) for key, item in keyed(self.root, "script")),
+            *(("automation", _name(item), item) for item in list_items(self.root, "automation")),
+            *(("script", key, item) for key, item in keyed_items(self.root, "script")),
         ]
         for kind, name, item in items:
             if isinstance(item, Block):
                 for error in self._errors(core, kind, item, validated):
-                    file, line = self.loader.name_of(item.place.file), item.place.line
-                    yield Problem(file, line, "error", "invalid", f"{kind} '{name}': {error}")
+                    file, line = self.loader.name_of(item.origin.file), item.origin.line
+                    yield ConfigProblem(file, line, "error", "invalid", f"{kind} '{name}': {error}")
 
     def _errors(self, core: Core, kind: str, item: Any, validated: Validated) -> list[str]:
         try:
@@ -102,40 +106,42 @@ class Configuration:
 
     def _with_blueprint(self, kind: str, item: Any) -> Any:
         """From the file: Core would use the copy that it loaded before the change."""
-        use = mapping(item.get("use_blueprint"))
+        use = as_dict(item.get("use_blueprint"))
         file = self.loader.config / "blueprints" / kind / str(use.get("path"))
         if not use or not file.is_file():
             return item
-        blueprint = dict(mapping(Loader(self.loader.config).load(file)))
-        declared = mapping(mapping(blueprint.pop("blueprint", None)).get("input"))
+        blueprint = dict(as_dict(Loader(self.loader.config).load(file)))
+        declared = as_dict(as_dict(blueprint.pop("blueprint", None)).get("input"))
         for section in list(declared.values()):
-            declared = declared | mapping(mapping(section).get("input"))
+            declared = declared | as_dict(as_dict(section).get("input"))
         defaults = {
-            key: one["default"] for key, one in declared.items() if "default" in mapping(one)
+            key: one["default"] for key, one in declared.items() if "default" in as_dict(one)
         }
         own = {key: value for key, value in item.items() if key != "use_blueprint"}
-        filled = _filled(blueprint, defaults | mapping(use.get("input")))
+        filled = _filled(blueprint, defaults | as_dict(use.get("input")))
         plurals = {f"{key}s" for key in own}  # the item's `trigger` replaces the `triggers` too
         return {key: value for key, value in filled.items() if key not in plurals} | own
 
 
-def cores_problems(core: Core) -> list[Problem]:
+def cores_problems(core: Core) -> list[ConfigProblem]:
     """Its warnings count as errors: each means that an integration will not load."""
     verdict = core.check_config()
     texts = (verdict[name] for name in ("errors", "warnings") if verdict.get(name))
     return [_from_core(message) for text in texts for message in CORE_MESSAGE_START.split(text)]
 
 
-def supervisors_problems() -> list[Problem]:
+def supervisors_problems() -> list[ConfigProblem]:
     """The same check in a process of its own: slow, but it works while Core is down."""
     log = Supervisor.from_environment().check_core()
     return [_from_core(log)] if log else []
 
 
-def _from_core(message: str) -> Problem:
+def _from_core(message: str) -> ConfigProblem:
     place = CORE_PLACE.search(message)
     text = " ".join(CORE_PLACE.sub("", message).split())
-    return Problem(place[1] if place else "", int(place[2]) if place else 0, "error", "core", text)
+    return ConfigProblem(
+        place[1] if place else "", int(place[2]) if place else 0, "error", "core", text
+    )
 
 
 def _key_errors(kind: str, item: Any) -> Iterator[str]:

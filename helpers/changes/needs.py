@@ -9,7 +9,7 @@ from hashlib import sha1
 from typing import Any
 
 from helpers.changes.versions import Change
-from helpers.house.sections import blocks, mapping, sections
+from helpers.house.sections import as_blocks, as_dict, sections
 
 BY_FOLDER = {
     "blueprints/automation/": "automation.reload",
@@ -54,16 +54,16 @@ def integrations(needs: Iterable[str]) -> set[str]:
 
 def _parts(domain: str, value: Any) -> Iterator[tuple[str, Any]]:
     if domain == "homeassistant":
-        for key, part in mapping(value).items():
+        for key, part in as_dict(value).items():
             if key != "packages":
                 action = (
                     "restart_for_auth" if str(key).startswith("auth_") else "reload_core_config"
                 )
                 yield f"homeassistant.{action}", [key, part]
     elif domain == "frontend":
-        for key, part in mapping(value).items():
+        for key, part in as_dict(value).items():
             yield "frontend.reload_themes" if key == "themes" else "frontend.restart", [key, part]
-    elif domain != "scene" and (items := blocks(value)) and all("platform" in b for b in items):
+    elif domain != "scene" and (items := as_blocks(value)) and all("platform" in b for b in items):
         yield from ((f"{item['platform']}.reload", item) for item in items)
     else:
         yield f"{domain}.reload", value

@@ -1,1 +1,1 @@
-"""Thin command-line skins on the features."""
+"""The commands. They parse arguments and print; the work is done in the other packages."""

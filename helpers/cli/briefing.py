@@ -2,17 +2,19 @@
 
 import click
 
+from helpers import house
 from helpers.base.paths import Paths
-from helpers.cli.output import reporting
+from helpers.cli.output import prints_result
 
 
 @click.command()
 @click.option("--guide", is_flag=True, help="Print the Home Assistant field guide instead.")
-@reporting
+@prints_result
 def briefing(guide: bool) -> object:
     """Print the agent's map: helpers, paths, safety rules and this house."""
     from helpers.consult.advice import advice
-    from helpers.house.briefing import briefing, field_guide
 
+    if guide:
+        return house.briefing.field_guide()
     paths = Paths.find()
-    return field_guide() if guide else briefing(paths, {"Second opinions": advice(paths)})
+    return house.briefing.briefing(paths, {"Second opinions": advice(paths)})

@@ -10,7 +10,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 class Command(click.Command):
-    """Reports an expected failure as one line on stderr, with its exit code."""
+    """A command that reports an expected failure as one line on stderr, with its exit code."""
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -29,4 +29,4 @@ def echo_json(value: object) -> None:
 
 
 class Group(Command, click.Group):
-    """The same for a command with subcommands."""
+    """A `Command` with subcommands."""

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from helpers import house
 from helpers.cli.common import Group
-from helpers.cli.output import EXIT_CODES, asking_core, domain_option, pattern_option, read_input
+from helpers.cli.output import EXIT_CODES, domain_option, pattern_option, read_input, with_core
 
 if TYPE_CHECKING:
     from helpers.ha.core import Core
@@ -26,62 +27,50 @@ def main() -> None:
 
 @main.command()
 @click.argument("entity")
-@asking_core
+@with_core
 def state(core: "Core", entity: str) -> object:
     """One entity's state and attributes."""
-    from helpers.house.states import get_state
-
-    return get_state(core, entity)
+    return house.states.get_state(core, entity)
 
 
 @main.command()
 @pattern_option
 @domain_option
-@asking_core
+@with_core
 def states(core: "Core", pattern: str | None, domain: str | None) -> object:
     """Entities and their states, by id or name."""
-    from helpers.house.states import list_states
-
-    return list_states(core, domain, pattern)
+    return house.states.list_states(core, domain, pattern)
 
 
 @main.command()
 @domain_option
-@asking_core
+@with_core
 def services(core: "Core", domain: str | None) -> object:
     """The actions that exist; with --domain, their fields too."""
-    from helpers.house.states import list_actions
-
-    return list_actions(core, domain)
+    return house.states.list_actions(core, domain)
 
 
 @main.command()
 @click.argument("entity")
 @hours_option
-@asking_core
+@with_core
 def history(core: "Core", entity: str, hours: float) -> object:
     """An entity's past states, newest first."""
-    from helpers.house.states import history
-
-    return history(core, entity, hours)
+    return house.states.history(core, entity, hours)
 
 
 @main.command()
 @click.argument("entity", required=False)
 @hours_option
-@asking_core
+@with_core
 def logbook(core: "Core", entity: str | None, hours: float) -> object:
     """What happened and what caused it, newest first."""
-    from helpers.house.states import logbook
-
-    return logbook(core, entity, hours)
+    return house.states.logbook(core, entity, hours)
 
 
 @main.command()
 @click.argument("text")
-@asking_core
+@with_core
 def template(core: "Core", text: str) -> object:
     """Render the Jinja template TEXT, or standard input for -."""
-    from helpers.house.states import render_template
-
-    return render_template(core, read_input(text) if text == "-" else text)
+    return house.states.render_template(core, read_input(text) if text == "-" else text)

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from helpers import house
 from helpers.base.paths import Paths
 from helpers.cli.common import Group
-from helpers.cli.output import EXIT_CODES, asking_core, json_object
+from helpers.cli.output import EXIT_CODES, json_object, with_core
 from helpers.house import raw
-from helpers.house.action_log import logged
+from helpers.house.action_log import log_action
 
 if TYPE_CHECKING:
     from helpers.ha.core import Core
@@ -23,7 +24,7 @@ def main() -> None:
 
 
 @main.command()
-@asking_core
+@with_core
 def config(core: "Core") -> object:
     """Core's version, location, units and loaded integrations."""
     settings = core.config()
@@ -32,7 +33,7 @@ def config(core: "Core") -> object:
 
 @main.command()
 @click.argument("path")
-@asking_core
+@with_core
 def get(core: "Core", path: str) -> object:
     """GET a REST path, such as /api/events."""
     return core.get(_api_path(path))
@@ -41,7 +42,7 @@ def get(core: "Core", path: str) -> object:
 @main.command()
 @click.argument("path")
 @click.argument("body", required=False)
-@asking_core
+@with_core
 def post(core: "Core", path: str, body: str | None) -> object:
     """POST BODY to a REST path, unchecked."""
     return raw.post(core, Paths.find(), _api_path(path), json_object(body))
@@ -51,24 +52,22 @@ def post(core: "Core", path: str, body: str | None) -> object:
 @click.argument("action", metavar="DOMAIN.ACTION")
 @click.argument("body", required=False)
 @click.option("--entity", multiple=True, help="An entity to act on; may be repeated.")
-@asking_core
+@with_core
 def call(core: "Core", action: str, body: str | None, entity: tuple[str, ...]) -> object:
     """Call an action, once it and its targets are known to exist."""
-    from helpers.house.actions import call_action
-
     data = json_object(body) or {}
-    with logged(Paths.find(), "ha-cli call", "change", [action, *entity, data]):
-        return call_action(core, action, data, entity)
+    with log_action(Paths.find(), "ha-cli call", "change", [action, *entity, data]):
+        return house.actions.call_action(core, action, data, entity)
 
 
 @main.command()
 @click.argument("body")
-@asking_core
+@with_core
 def ws(core: "Core", body: str) -> object:
     """Send one websocket command, such as '{"type": "get_config"}'."""
     return raw.send(core, Paths.find(), json_object(body) or {})
 
 
 def _api_path(path: str) -> str:
-    """Takes states, /states and /api/states alike."""
+    """Return the full REST path, given states, /states or /api/states."""
     return "/api/" + f"/{path.lstrip('/')}".removeprefix("/api/").lstrip("/")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from helpers import monitor
 from helpers.base.paths import Paths
 from helpers.cli.common import Group, echo_json, json_option
 
@@ -27,9 +28,7 @@ def main() -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show the latest observation, without asking Home Assistant."""
-    from helpers.monitor.findings import latest
-
-    observation = latest(Paths.find())
+    observation = monitor.findings.latest(Paths.find())
     if as_json:
         echo_json(observation)
     else:
@@ -41,9 +40,7 @@ def status(as_json: bool) -> None:
 @json_option
 def once(fail_on_problems: bool, as_json: bool) -> None:
     """Observe now. Exits 0 when the observation was saved, whatever it found."""
-    from helpers.monitor.observe import observe
-
-    observation = observe(Paths.find())
+    observation = monitor.observe.observe(Paths.find())
     echo_json(observation) if as_json else click.echo(_text(observation))
     sys.exit(fail_on_problems and bool(observation.problems))
 

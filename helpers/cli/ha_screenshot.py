@@ -45,6 +45,7 @@ def main(dashboard: str, as_json: bool) -> None:
 
 
 def _chromium() -> str:
+    """Return Chromium's path. In our image, install it first."""
     if in_our_image():  # even if it is there, since an installation may be under way
         if not shutil.which("chromium"):
             click.echo("Installing Chromium. This takes a few minutes, once per update.", err=True)

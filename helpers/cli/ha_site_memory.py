@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from helpers import house
 from helpers.base.paths import Paths
 from helpers.cli.common import Group
-from helpers.cli.output import EXIT_CODES, asking_core, reporting
+from helpers.cli.output import EXIT_CODES, prints_result, with_core
 
 if TYPE_CHECKING:
     from helpers.ha.core import Core
@@ -18,28 +19,22 @@ def main() -> None:
 
 
 @main.command()
-@asking_core
+@with_core
 def refresh(core: "Core") -> object:
     """Read the house afresh."""
-    from helpers.house import site_memory
-
-    return site_memory.summary(site_memory.refresh(core, Paths.find()))
+    return house.site_memory.summary(house.site_memory.refresh(core, Paths.find()))
 
 
 @main.command()
-@reporting
+@prints_result
 def status() -> object:
     """What the map holds, and how old it is."""
-    from helpers.house import site_memory
-
-    return site_memory.status(Paths.find())
+    return house.site_memory.status(Paths.find())
 
 
 @main.command()
 @click.argument("phrase", nargs=-1, required=True)
-@reporting
+@prints_result
 def find(phrase: tuple[str, ...]) -> object:
     """Rank the entities that PHRASE may mean. Exits 1 if there are none."""
-    from helpers.house.find import find
-
-    return find(Paths.find(), " ".join(phrase))
+    return house.find.find(Paths.find(), " ".join(phrase))

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import click
 
+from helpers import house
 from helpers.base.paths import Paths
 from helpers.cli import ha_api
 from helpers.cli.common import Command, Group, json_option
-from helpers.cli.output import EXIT_CODES, config_option, reporting
+from helpers.cli.output import EXIT_CODES, config_option, prints_result
 from helpers.house.gitignore import gitignore
 
 
@@ -27,32 +28,26 @@ main.add_command(ha_api.services)
 
 
 @main.command()
-@reporting
+@prints_result
 def orientation() -> object:
     """The house, the folders and where to start. The default."""
-    from helpers.house.toolbox import orientation
-
-    return orientation(Paths.find())
+    return house.toolbox.orientation(Paths.find())
 
 
 @main.command()
-@reporting
+@prints_result
 def tools() -> object:
     """The helpers and other programs that are installed here."""
-    from helpers.house.toolbox import installed_tools
-
-    return installed_tools()
+    return house.toolbox.installed_tools()
 
 
 @main.command()
 @config_option
 @click.option("--offline", is_flag=True, help="Do not ask Core which entities and actions exist.")
-@reporting
+@prints_result
 def audit_config(config: Path | None, offline: bool) -> object:
     """Find faults in the YAML, with file and line. Warnings alone exit 0."""
-    from helpers.house.validation import audit_folder
-
-    return audit_folder(Paths.find(config).config, offline)
+    return house.validation.audit_folder(Paths.find(config).config, offline)
 
 
 @main.command("gitignore")
@@ -62,9 +57,7 @@ def print_gitignore() -> None:
 
 
 @click.command(cls=Command)
-@reporting
+@prints_result
 def mcp_status() -> object:
     """Whether Home Assistant's MCP server, and ours, answer. Exits 1 if one is broken."""
-    from helpers.house.status import mcp_report
-
-    return mcp_report(Paths.find())
+    return house.mcp_status.mcp_report(Paths.find())

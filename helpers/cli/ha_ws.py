@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from helpers import house
 from helpers.base.paths import Paths
 from helpers.cli.common import Group
-from helpers.cli.output import EXIT_CODES, asking_core, pattern_option
+from helpers.cli.output import EXIT_CODES, pattern_option, with_core
 
 if TYPE_CHECKING:
     from helpers.ha.core import Core
@@ -20,62 +21,50 @@ def main() -> None:
 
 @main.command()
 @pattern_option
-@asking_core
+@with_core
 def entity_registry(core: "Core", pattern: str | None) -> object:
     """Registered entities, disabled ones too, with device and area."""
-    from helpers.house.registry import list_registry_entities
-
-    return list_registry_entities(core, pattern)
+    return house.registry.list_registry_entities(core, pattern)
 
 
 @main.command()
 @pattern_option
-@asking_core
+@with_core
 def device_registry(core: "Core", pattern: str | None) -> object:
     """Devices, with integration, maker and area."""
-    from helpers.house.registry import list_devices
-
-    return list_devices(core, pattern)
+    return house.registry.list_devices(core, pattern)
 
 
 @main.command()
-@asking_core
+@with_core
 def areas(core: "Core") -> object:
     """Areas, with their floors and aliases."""
-    from helpers.house.registry import list_areas
-
-    return list_areas(core)
+    return house.registry.list_areas(core)
 
 
 @main.command()
-@asking_core
+@with_core
 def exposed(core: "Core") -> object:
     """The entities that voice assistants can see."""
-    from helpers.house.registry import list_exposed
-
-    return list_exposed(core)
+    return house.registry.list_exposed(core)
 
 
 @main.command()
 @click.option("--entity", required=True, help="An entity id.")
 @click.option("--capabilities", is_flag=True, help="Add its triggers, conditions and actions.")
-@asking_core
+@with_core
 def target_info(core: "Core", entity: str, capabilities: bool) -> object:
     """Where an entity belongs, and what uses it."""
-    from helpers.house.registry import target_info
-
-    return target_info(core, entity, capabilities)
+    return house.registry.target_info(core, entity, capabilities)
 
 
 @main.command()
 @click.argument("name", required=False)
 @click.option("--run", metavar="RUN_ID", help="Show this run step by step.")
-@asking_core
+@with_core
 def traces(core: "Core", name: str | None, run: str | None) -> object:
     """Recent runs of automations and scripts. NAME is an id or entity id."""
-    from helpers.house.traces import traces
-
-    return traces(core, name, run)
+    return house.traces.traces(core, name, run)
 
 
 @main.command()
@@ -86,9 +75,7 @@ def traces(core: "Core", name: str | None, run: str | None) -> object:
     help="YAML or JSON: the section alone, or one whole automation.",
 )
 @click.option("--section", required=True, type=click.Choice(["trigger", "condition", "action"]))
-@asking_core
+@with_core
 def validate(core: "Core", file: Path, section: str) -> object:
     """Check triggers, conditions or actions, and the names in them."""
-    from helpers.house.validation import validate_file
-
-    return validate_file(core, Paths.find().config, file, section)
+    return house.validation.validate_file(core, Paths.find().config, file, section)

@@ -8,8 +8,9 @@ from typing import Any
 
 import click
 
+from helpers import solar
 from helpers.cli.common import Command
-from helpers.cli.output import reporting
+from helpers.cli.output import prints_result
 from helpers.house.report import Report
 from helpers.solar.names import NUMBER_FORMATS, TABLES
 
@@ -36,8 +37,8 @@ def timeout_option(default: float) -> Decorator:
     )
 
 
-def targeting(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds the options that name a device, and passes them on as one `target`."""
+def target_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that name a device, and pass them on as one `target`."""
 
     @click.option("--host", required=True)
     @click.option("--port", type=PORT, default=502, show_default=True)
@@ -51,9 +52,8 @@ def targeting(command: Callable[..., Any]) -> Callable[..., Any]:
     )
     @functools.wraps(command)
     def run(**arguments: Any) -> Any:
-        from helpers.solar.device import Target
-
-        target = Target(**{name: arguments.pop(name) for name in Target.__struct_fields__})
+        fields = solar.device.Target.__struct_fields__
+        target = solar.device.Target(**{name: arguments.pop(name) for name in fields})
         return command(target, **arguments)
 
     return run
@@ -76,8 +76,8 @@ def _scale(_: click.Context, __: click.Parameter, text: str) -> Decimal:
 
 
 @click.command(cls=Command, epilog=EXIT_CODES, context_settings=UNCUT)
-@reporting
-@targeting
+@prints_result
+@target_options
 @click.option("--type", "table", type=click.Choice(TABLES), default="holding", show_default=True)
 @click.option("--address", required=True, help="Decimal, or hexadecimal with 0x.")
 @base_option
@@ -103,19 +103,16 @@ def read(
     count: int | None,
     decode: str | None,
     snippet: bool,
-    **how: Any,
+    **layout: Any,
 ) -> object:
     """Read Modbus registers or bits. It cannot write."""
-    from helpers.solar import reading
-    from helpers.solar.addresses import wire_address
-    from helpers.solar.decoding import Decoding
-
-    if not decode and Decoding("", **how) != Decoding(""):
+    if not decode and solar.decoding.Decoding("", **layout) != solar.decoding.Decoding(""):
         raise click.UsageError("--byte-order, --word-order and --scale need --decode.")
-    decoding = Decoding(decode, **how) if decode else None
-    request = (target, table, wire_address(address, address_base, table), count, decoding)
-    sensor = {"snippet": reading.snippet(*request)} if snippet else {}
-    report = reading.read(*request)
+    decoding = solar.decoding.Decoding(decode, **layout) if decode else None
+    start = solar.addresses.wire_address(address, address_base, table)
+    request = (target, table, start, count, decoding)
+    sensor = {"snippet": solar.reading.snippet(*request)} if snippet else {}
+    report = solar.reading.read(*request)
     return report._replace(facts={**report.facts, **sensor})
 
 
@@ -124,21 +121,17 @@ def read(
 @click.option("--port", type=PORT, default=502, show_default=True)
 @open_only_option
 @timeout_option(1)
-@reporting
+@prints_result
 def scan(cidr: str, port: int, open_only: bool, timeout: float) -> object:
     """Find the hosts in CIDR, 1,024 at most, that have the Modbus port open."""
-    from helpers.solar.scan import scan
-
-    found = scan(cidr, [port], timeout, show_progress)
+    found = solar.scan.scan(cidr, [port], timeout, show_progress)
     opened = [each for each in found if each.state == "open"]
     rows = [each._asdict() for each in (opened if open_only else found)]
     return Report(rows, {"scanned": len(found), "open": len(opened)})
 
 
 @click.command(cls=Command)
-@reporting
+@prints_result
 def toolbox() -> object:
     """Examples for the Modbus and solar tools, and the installed versions."""
-    from helpers.solar.texts import examples
-
-    return examples()
+    return solar.texts.examples()

@@ -1,4 +1,4 @@
-"""What the Home Assistant commands share. Features load inside them, so `--help` stays quick."""
+"""Options, input and output that the Home Assistant commands share."""
 
 import functools
 import json
@@ -8,10 +8,11 @@ from typing import Any
 
 import click
 
+from helpers import ha
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.cli.common import json_option
-from helpers.house.report import DEFAULT_LIMIT, Report, masking_errors, present
+from helpers.house.report import DEFAULT_LIMIT, Report, format_result, masking_errors
 from helpers.secrets.redactor import Redactor
 
 EXIT_CODES = (
@@ -29,8 +30,8 @@ pattern_option = click.option("--pattern", help="A regular expression, such as '
 domain_option = click.option("--domain", help="Only this domain, such as light.")
 
 
-def reporting(command: Callable[..., Any]) -> Callable[..., None]:
-    """Adds --json and --limit, and prints what the command returns, masked and bounded."""
+def prints_result(command: Callable[..., Any]) -> Callable[..., None]:
+    """Add --json and --limit, and print what the command returns, masked and bounded."""
 
     @json_option
     @click.option(
@@ -45,29 +46,27 @@ def reporting(command: Callable[..., Any]) -> Callable[..., None]:
         redactor = Redactor.for_home(Paths.find(arguments.get("config")))
         with masking_errors(redactor):
             result = command(**arguments)
-        click.echo(present(result, redactor, as_json=as_json, limit=limit))
+        click.echo(format_result(result, redactor, as_json=as_json, limit=limit))
         if isinstance(result, Report) and result.failed:
             click.get_current_context().exit(1)
 
     return run
 
 
-def asking_core(command: Callable[..., Any]) -> Callable[..., None]:
-    """`reporting`, with a connected Core as the first argument."""
+def with_core(command: Callable[..., Any]) -> Callable[..., None]:
+    """Pass a connected Core as the first argument, and print the result as `prints_result` does."""
 
-    @reporting
+    @prints_result
     @functools.wraps(command)
     def run(**arguments: Any) -> Any:
-        from helpers.ha.core import Core
-
-        with Core.from_environment() as core:
+        with ha.core.Core.from_environment() as core:
             return command(core, **arguments)
 
     return run
 
 
 def read_input(name: str) -> str:
-    """A file, or standard input for `-`."""
+    """Return the text of a file, or of standard input for `-`."""
     try:
         with click.open_file(name, encoding="utf-8-sig") as file:
             text: str = file.read(MAX_INPUT_CHARACTERS + 1)
@@ -79,7 +78,7 @@ def read_input(name: str) -> str:
 
 
 def json_object(argument: str | None) -> dict[str, Any] | None:
-    """From JSON itself, @FILE, or @- for standard input."""
+    """Parse a JSON object from the argument itself, from @FILE, or from standard input for @-."""
     if argument is None:
         return None
     text = read_input(argument[1:]) if argument.startswith("@") else argument

@@ -2,9 +2,10 @@
 
 import click
 
+from helpers import house
 from helpers.base.paths import Paths
 from helpers.cli.common import Command
-from helpers.cli.output import EXIT_CODES, json_object, reporting
+from helpers.cli.output import EXIT_CODES, json_object, prints_result
 from helpers.house.report import masking_errors
 from helpers.secrets.redactor import Redactor
 
@@ -15,31 +16,29 @@ from helpers.secrets.redactor import Redactor
 @click.argument("body", required=False)
 @click.option("--force", is_flag=True, help="Restart Core even if its config check fails.")
 @click.option("--classify", is_flag=True, help="Only say: read, change or dangerous.")
-@reporting
+@prints_result
 def main(method: str, path: str, body: str | None, force: bool, classify: bool) -> object:
     """Send a request to the Supervisor, such as GET /core/info, and log it.
 
     BODY is a JSON object, @FILE, or @- for standard input.
     """
-    from helpers.house import supervised
-
     if classify:
-        return supervised.classify(method.upper(), path)
+        return house.supervisor_requests.classify(method.upper(), path)
     data = json_object(body)
-    return supervised.supervisor_request(Paths.find(), method.upper(), path, data, force=force)
+    return house.supervisor_requests.supervisor_request(
+        Paths.find(), method.upper(), path, data, force=force
+    )
 
 
-class Wrapper(Command):
+class PassthroughCommand(Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.params["arguments"] = args  # all of them are the real command's, --help included
         return []
 
 
-@click.command(cls=Wrapper)
+@click.command(cls=PassthroughCommand)
 def ha(arguments: list[str]) -> None:
     """Home Assistant's own command, logged, and with a config check before a restart."""
-    from helpers.house.supervised import run_ha
-
     paths = Paths.find()
     with masking_errors(Redactor.for_home(paths)):
-        click.get_current_context().exit(run_ha(paths, arguments))
+        click.get_current_context().exit(house.supervisor_requests.run_ha(paths, arguments))

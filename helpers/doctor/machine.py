@@ -16,7 +16,7 @@ from helpers.base.options import load_options
 from helpers.base.paths import Paths
 from helpers.ha.core import Core, is_configured
 from helpers.ha.supervisor import Supervisor, has_supervisor
-from helpers.house.supervised import DEFAULT_HA_BINARY, HA_BINARY_VARIABLE
+from helpers.house.supervisor_requests import DEFAULT_HA_BINARY, HA_BINARY_VARIABLE
 
 NEEDED = ("tmux", "bash", "git", "timeout")
 USEFUL = ("rg", "jq", "yamllint", "gh", "curl", "ps")

@@ -4,13 +4,13 @@ from helpers.base.errors import UnreachableError, UserError
 
 
 class BadTokenError(UnreachableError):
-    """An answer, but not for us."""
+    """The server answered, but did not accept our token."""
 
     exit_code = 4
 
 
 class RefusedError(UserError):
-    """It understood and said no. `code` is the HTTP status or the websocket's error code."""
+    """The server refused the request. `code` is the HTTP status or the websocket's error code."""
 
     def __init__(self, message: str, code: int | str, detail: str = "") -> None:
         super().__init__(" ".join(message.split())[:1_000])

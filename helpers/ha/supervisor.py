@@ -19,7 +19,7 @@ def has_supervisor() -> bool:
 
 
 def addon_slug() -> str:
-    """The Supervisor names our host after it. Empty if we are no add-on."""
+    """Return our add-on's slug, read from the host name, or nothing if we are no add-on."""
     slug = socket.gethostname().replace("-", "_")
     return slug if re.fullmatch("[a-z0-9]+_agent_terminal", slug) else ""
 
@@ -35,7 +35,7 @@ class Supervisor:
         return cls(supervisor_url(), os.environ["SUPERVISOR_TOKEN"])
 
     def request(self, method: str, path: str, body: Any = None) -> Any:
-        """The answer's `data`, or its text for logs."""
+        """Send a request, and return the answer's `data`, or its text for logs."""
         answer = self.endpoint.request(method, path, body, slow=method != "GET")
         is_envelope = isinstance(answer, dict) and answer.get("result") == "ok"
         return answer.get("data") if is_envelope else answer
@@ -47,7 +47,7 @@ class Supervisor:
         return self.request("POST", path, body)
 
     def check_core(self) -> str | None:
-        """What Core's own check finds wrong with the configuration. It works while Core is down."""
+        """Run Core's configuration check and return its errors. It works while Core is down."""
         try:
             self.post("/core/check")
         except RefusedError as error:

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from helpers.base.errors import UserError
-from helpers.ha.yaml_layout import Entry, Layout, Span
+from helpers.ha.yaml_layout import YamlEntry, YamlLayout, YamlSpan
 from helpers.ha.yaml_parser import ParseError
 from helpers.ha.yaml_text import dump, fingerprint, parse
 
@@ -20,7 +20,7 @@ RENAMED = {
 
 
 def rewrite(text: str, value: Any) -> str:
-    """The result is parsed again, and refused unless it holds exactly `value`."""
+    """Return the text, edited to hold `value`. Refuse if it does not parse back to just that."""
     old = parse(text)
     if fingerprint(old) == fingerprint(value):
         return text
@@ -40,7 +40,7 @@ class _Editor:
     def __init__(self, text: str) -> None:
         self.newline = "\r\n" if "\r\n" in text else "\n"
         self.text = text if text.endswith("\n") or not text else text + self.newline
-        self.layout = Layout(self.text)
+        self.layout = YamlLayout(self.text)
         self.edits: list[tuple[int, int, str]] = []
 
     def rewritten(self, old: Any, new: Any) -> str:
@@ -56,8 +56,8 @@ class _Editor:
             done = end
         return "".join([*pieces, self.text[done:]])
 
-    def change(self, span: Span, old: Any, new: Any) -> bool:
-        """Edits the value where it stands. False leaves it to the caller to replace its entry."""
+    def change(self, span: YamlSpan, old: Any, new: Any) -> bool:
+        """Edit the value in place. Return False if the caller must replace its whole entry."""
         if fingerprint(old) == fingerprint(new):
             return True
         if not span.entries:
@@ -69,7 +69,7 @@ class _Editor:
             return True
         return False
 
-    def change_inline(self, span: Span, old: Any, new: Any) -> bool:
+    def change_inline(self, span: YamlSpan, old: Any, new: Any) -> bool:
         written = self.text[span.start : span.end]
         if isinstance(new, dict | list) and not (old and isinstance(old, dict | list)):
             return False
@@ -80,7 +80,7 @@ class _Editor:
         return True
 
     def change_mapping(
-        self, entries: list[Entry], old: dict[Any, Any], new: dict[Any, Any]
+        self, entries: list[YamlEntry], old: dict[Any, Any], new: dict[Any, Any]
     ) -> bool:
         merges = any(self.text.startswith("<<", entry.start) for entry in entries)
         added = {key: value for key, value in new.items() if key not in old}
@@ -102,7 +102,7 @@ class _Editor:
             self.insert_after(last_kept, added)
         return True
 
-    def change_list(self, entries: list[Entry], old: list[Any], new: list[Any]) -> None:
+    def change_list(self, entries: list[YamlEntry], old: list[Any], new: list[Any]) -> None:
         before, after = (list(map(fingerprint, items)) for items in (old, new))
         matcher = SequenceMatcher(None, before, after, autojunk=False)
         for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
@@ -125,7 +125,7 @@ class _Editor:
         lines = [*self.layout.comments(start, end), dump(value)]
         self.edits.append((start, end, self.indented("\n".join(lines), start)))
 
-    def remove(self, entry: Entry) -> None:
+    def remove(self, entry: YamlEntry) -> None:
         start, end = entry.start, self.layout.line_end(entry.value.end)
         line_start = self.layout.line_start(start)
         if comments := self.layout.comments(start, end):
@@ -135,11 +135,11 @@ class _Editor:
         else:
             self.edits.append((line_start, self.text.index("\n", end) + 1, ""))
 
-    def insert_after(self, entry: Entry, value: Any) -> None:
+    def insert_after(self, entry: YamlEntry, value: Any) -> None:
         end = self.layout.line_end(entry.value.end)
         self.edits.append((end, end, self.indented("\n" + dump(value), entry.start)))
 
     def indented(self, text: str, like: int) -> str:
-        """Lines after the first start in the column of the position `like`."""
+        """Indent the lines after the first to the column of the position `like`."""
         indent = " " * (like - self.layout.line_start(like))
         return re.sub(r"\n(?!\n)", f"\n{indent}", text).replace("\n", self.newline)

@@ -12,19 +12,19 @@ COMMENT = re.compile(r"#[^\r\n]*")
 UP_TO_DASH = re.compile(r"(?:\s|#[^\r\n]*+|[&!]\S*+)*+")
 
 
-class Entry(NamedTuple):
+class YamlEntry(NamedTuple):
     start: int  # of its key, or its dash
-    key: "Span | None"
-    value: "Span"
+    key: "YamlSpan | None"
+    value: "YamlSpan"
 
 
-class Span(NamedTuple):
+class YamlSpan(NamedTuple):
     start: int
     end: int
-    entries: list[Entry]  # empty unless it is a block mapping or a block list
+    entries: list[YamlEntry]  # empty unless it is a block mapping or a block list
 
 
-class Layout:
+class YamlLayout:
     def __init__(self, text: str) -> None:
         self.text = text
         self._line_starts = [0, *(match.end() for match in LINE_BREAK.finditer(text))]
@@ -47,7 +47,7 @@ class Layout:
                 start = scalar_end
         return found
 
-    def _span(self, event: Any, events: Iterator[Any]) -> Span:
+    def _span(self, event: Any, events: Iterator[Any]) -> YamlSpan:
         start, end = self._at(event.start_mark), self._at(event.end_mark)
         if not isinstance(event, yaml.CollectionStartEvent):
             body = start
@@ -55,22 +55,22 @@ class Layout:
                 end = start + len(self.text[start:end].rstrip())
                 body = min(end, self.line_end(start))  # its first line may hold a comment
             self._scalars.append((body, end))
-            return Span(start, end, [])
+            return YamlSpan(start, end, [])
         children = []
         while not isinstance(inner := next(events), yaml.CollectionEndEvent):
             children.append(self._span(inner, events))
         if event.flow_style:
-            return Span(start, self._at(inner.end_mark), [])
+            return YamlSpan(start, self._at(inner.end_mark), [])
         if isinstance(event, yaml.MappingStartEvent):
             pairs = zip(children[::2], children[1::2], strict=True)
-            entries = [Entry(key.start, key, value) for key, value in pairs]
+            entries = [YamlEntry(key.start, key, value) for key, value in pairs]
         else:
             after = [start, *(child.end for child in children)]
             entries = [
-                Entry(_skip(UP_TO_DASH, self.text, position), None, child)
+                YamlEntry(_skip(UP_TO_DASH, self.text, position), None, child)
                 for position, child in zip(after, children, strict=False)
             ]
-        return Span(start, children[-1].end, entries)
+        return YamlSpan(start, children[-1].end, entries)
 
     def _at(self, mark: Any) -> int:
         return int(self._line_starts[mark.line] + mark.column)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from helpers.base.errors import UserError
 from helpers.ha.yaml_parser import MAX_VALUES, ParseError, Parser
-from helpers.ha.yaml_values import Block, Place, Problem, Text, Unresolved
+from helpers.ha.yaml_values import Block, ConfigProblem, Origin, Text, Unresolved
 
 MAX_FILE_BYTES = 16 << 20
 MAX_FILES = 20_000
@@ -22,11 +22,11 @@ FOLDER_TAGS = (
 
 
 class Loader:
-    """Goes on past a problem, with `Unresolved` in the value's place. Use one for each job."""
+    """A loader for one job. It goes on past a problem, with `Unresolved` for the value."""
 
     def __init__(self, config: Path) -> None:
         self.config = config.resolve()
-        self.problems: set[Problem] = set()
+        self.problems: set[ConfigProblem] = set()
         self.files: set[Path] = set()
         self.inputs: list[Unresolved] = []  # every `!input` so far
         self._open: list[Path] = []
@@ -47,36 +47,42 @@ class Loader:
             self._values += parser.size
             return parser.value(root)
         except ParseError as error:
-            self.report(Place(path, error.line), "syntax", str(error))
+            self.report(Origin(path, error.line), "syntax", str(error))
         except OSError as error:
-            self.report(Place(path, 1), "unreadable", f"cannot be read: {error.strerror}")
+            self.report(Origin(path, 1), "unreadable", f"cannot be read: {error.strerror}")
         except RecursionError:
-            self.report(Place(path, 1), "syntax", "nested too deep, counting its includes")
+            self.report(Origin(path, 1), "syntax", "nested too deep, counting its includes")
         finally:
             self._open.pop()
-        return Unresolved("!include", path.name, Place(path, 1))
+        return Unresolved("!include", path.name, Origin(path, 1))
 
     def load_strictly(self, path: Path) -> Any:
-        """For callers that need the whole value or nothing."""
+        """Load a file, and raise its first error, if it has any."""
         value = self.load(path)
         if errors := [problem for problem in self.problems if problem.severity == "error"]:
             raise UserError(str(min(errors)))
         return value
 
     def report(
-        self, place: Place, kind: str, message: str, severity: Literal["error", "warning"] = "error"
+        self,
+        origin: Origin,
+        kind: str,
+        message: str,
+        severity: Literal["error", "warning"] = "error",
     ) -> None:
-        self.problems.add(Problem(self.name_of(place.file), place.line, severity, kind, message))
+        self.problems.add(
+            ConfigProblem(self.name_of(origin.file), origin.line, severity, kind, message)
+        )
 
     def name_of(self, path: Path) -> str:
         return str(path.relative_to(self.config) if path.is_relative_to(self.config) else path)
 
-    def duplicate_key(self, key: Hashable, place: Place) -> None:
-        self.report(place, "duplicate-key", f"duplicate key '{key}': only the last one counts")
+    def duplicate_key(self, key: Hashable, origin: Origin) -> None:
+        self.report(origin, "duplicate-key", f"duplicate key '{key}': only the last one counts")
 
-    def follow(self, tag: str, argument: str, place: Place) -> Any:
-        """The value of `!tag argument`, written at `place`."""
-        unresolved = Unresolved(tag, argument, place)
+    def follow(self, tag: str, argument: str, origin: Origin) -> Any:
+        """Return the value of `!tag argument`, written at `origin`."""
+        unresolved = Unresolved(tag, argument, origin)
         if tag == "!secret":
             return self._secret(unresolved)
         if tag == "!include" or tag in FOLDER_TAGS:
@@ -84,95 +90,95 @@ class Loader:
         if tag == "!input":
             self.inputs.append(unresolved)
         elif tag != "!env_var":  # Core's environment is not ours
-            self.report(place, "syntax", f"unknown tag {tag}")
+            self.report(origin, "syntax", f"unknown tag {tag}")
         return unresolved
 
-    def _include(self, wanted: Unresolved) -> Any:
-        path = Path(os.path.normpath(wanted.place.file.parent / wanted.argument))
+    def _include(self, tagged: Unresolved) -> Any:
+        path = Path(os.path.normpath(tagged.origin.file.parent / tagged.argument))
         if path.is_relative_to(CORE_CONFIG_DIR) and not path.is_relative_to(self.config):
             path = self.config / path.relative_to(CORE_CONFIG_DIR)
         if not os.path.exists(path):
-            missing = f"{wanted}: {self.name_of(path)} does not exist"
+            missing = f"{tagged}: {self.name_of(path)} does not exist"
             if not path.is_relative_to(self.config):
-                return wanted  # Core has folders that we have not, such as /share
-            if wanted.tag == "!include":
-                self.report(wanted.place, "missing-include", missing)
-                return wanted
+                return tagged  # Core has folders that we have not, such as /share
+            if tagged.tag == "!include":
+                self.report(tagged.origin, "missing-include", missing)
+                return tagged
             if path.name != "themes":  # every new installation includes it without having it
-                self.report(wanted.place, "missing-include", missing, "warning")
-        if wanted.tag == "!include":
-            value = self._load_for(wanted, path)
-            return _block(wanted.place) if value is None else value
-        loaded = {file: self._load_for(wanted, file) for file in yaml_files(path)}
-        if wanted.tag == "!include_dir_list":
+                self.report(tagged.origin, "missing-include", missing, "warning")
+        if tagged.tag == "!include":
+            value = self._load_for(tagged, path)
+            return _block(tagged.origin) if value is None else value
+        loaded = {file: self._load_for(tagged, file) for file in yaml_files(path)}
+        if tagged.tag == "!include_dir_list":
             return [value for value in loaded.values() if value is not None]
-        if wanted.tag == "!include_dir_named":
-            return self._named(wanted, loaded)
-        return self._merged(wanted, loaded)
+        if tagged.tag == "!include_dir_named":
+            return self._named(tagged, loaded)
+        return self._merged(tagged, loaded)
 
-    def _load_for(self, wanted: Unresolved, path: Path) -> Any:
+    def _load_for(self, tagged: Unresolved, path: Path) -> Any:
         if path in self._open or len(self._open) > MAX_INCLUDE_DEPTH:
-            message = f"{wanted}: the includes form a loop, or go over {MAX_INCLUDE_DEPTH} deep"
-            self.report(wanted.place, "include-loop", message)
-            return wanted
+            message = f"{tagged}: the includes form a loop, or go over {MAX_INCLUDE_DEPTH} deep"
+            self.report(tagged.origin, "include-loop", message)
+            return tagged
         return self.load(path)
 
-    def _named(self, wanted: Unresolved, loaded: dict[Path, Any]) -> Block:
-        named = _block(wanted.place)
+    def _named(self, tagged: Unresolved, loaded: dict[Path, Any]) -> Block:
+        named = _block(tagged.origin)
         for file, value in loaded.items():
-            name = Text.at(Place(file, 1), file.stem)
+            name = Text.at(Origin(file, 1), file.stem)
             if name in named:
-                message = f"another file under {wanted.argument} has this name: only one counts"
-                self.report(name.place, "duplicate-key", message)
-            named[name] = _block(name.place) if value is None else value
+                message = f"another file under {tagged.argument} has this name: only one counts"
+                self.report(name.origin, "duplicate-key", message)
+            named[name] = _block(name.origin) if value is None else value
         return named
 
-    def _merged(self, wanted: Unresolved, loaded: dict[Path, Any]) -> Any:
-        as_list = wanted.tag == "!include_dir_merge_list"
+    def _merged(self, tagged: Unresolved, loaded: dict[Path, Any]) -> Any:
+        as_list = tagged.tag == "!include_dir_merge_list"
         items: list[Any] = []
-        merged = _block(wanted.place)
+        merged = _block(tagged.origin)
         for file, value in loaded.items():
             if as_list and isinstance(value, list):
                 items += value
             elif not as_list and isinstance(value, dict):
                 for key in value:
                     if key in merged:
-                        self.duplicate_key(key, getattr(key, "place", Place(file, 1)))
+                        self.duplicate_key(key, getattr(key, "origin", Origin(file, 1)))
                 merged.update(value)
             elif value and not isinstance(value, Unresolved):
                 shape = "list" if as_list else "mapping"
-                message = f"{wanted.tag} skips this file, since it is not a {shape}"
-                self.report(Place(file, 1), "skipped-file", message, "warning")
+                message = f"{tagged.tag} skips this file, since it is not a {shape}"
+                self.report(Origin(file, 1), "skipped-file", message, "warning")
         return items if as_list else merged
 
-    def _secret(self, wanted: Unresolved) -> Any:
-        """The nearest secrets.yaml wins, from the asking file's folder up to the config folder."""
-        if wanted.place.file.name == "secrets.yaml":
-            self.report(wanted.place, "syntax", "secrets.yaml cannot use !secret")
-            return wanted
-        above = [up for up in wanted.place.file.parents if up.is_relative_to(self.config)]
+    def _secret(self, tagged: Unresolved) -> Any:
+        """Look a secret up in the nearest secrets.yaml, from its file up to the config folder."""
+        if tagged.origin.file.name == "secrets.yaml":
+            self.report(tagged.origin, "syntax", "secrets.yaml cannot use !secret")
+            return tagged
+        above = [up for up in tagged.origin.file.parents if up.is_relative_to(self.config)]
         for folder in above or [self.config]:
             secrets = self._secrets_in(folder / "secrets.yaml")
             if isinstance(secrets, Unresolved):
-                return wanted  # that file's own problem is the one to fix
-            if wanted.argument in secrets:
-                return plain(secrets[wanted.argument])
-        self.report(wanted.place, "missing-secret", f"{wanted}: no secrets.yaml defines it")
-        return wanted
+                return tagged  # that file's own problem is the one to fix
+            if tagged.argument in secrets:
+                return plain(secrets[tagged.argument])
+        self.report(tagged.origin, "missing-secret", f"{tagged}: no secrets.yaml defines it")
+        return tagged
 
     def _secrets_in(self, path: Path) -> Any:
         if path not in self._secrets:
             self._secrets[path] = {}  # for a file that it includes, asking for a secret in turn
             secrets = (self.load(path) if path.exists() else None) or {}
             if not isinstance(secrets, dict | Unresolved):
-                self.report(Place(path, 1), "syntax", "it must hold `name: value` lines")
-                secrets = Unresolved("!include", path.name, Place(path, 1))
+                self.report(Origin(path, 1), "syntax", "it must hold `name: value` lines")
+                secrets = Unresolved("!include", path.name, Origin(path, 1))
             self._secrets[path] = secrets
         return self._secrets[path]
 
 
 def read_yaml_text(path: Path) -> str:
-    """Core reads UTF-8 only."""
+    """Return a file's text, which must be UTF-8, as for Core."""
     if path.stat().st_size > MAX_FILE_BYTES or not path.is_file():
         raise ParseError(f"not a regular file of at most {MAX_FILE_BYTES >> 20} MiB", 1)
     try:
@@ -183,7 +189,7 @@ def read_yaml_text(path: Path) -> str:
 
 
 def yaml_files(folder: Path) -> Iterator[Path]:
-    """The files that `!include_dir_*` takes: *.yaml at any depth, unless hidden or secrets."""
+    """Yield what `!include_dir_*` takes: *.yaml at any depth, unless hidden or secrets."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name[0] != ".")
         for name in sorted(names):
@@ -192,7 +198,7 @@ def yaml_files(folder: Path) -> Iterator[Path]:
 
 
 def plain(value: Any) -> Any:
-    """The same value, without places."""
+    """Return the value as plain strings, lists and dicts, without origins."""
     if isinstance(value, dict):
         return {plain(key): plain(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -200,7 +206,7 @@ def plain(value: Any) -> Any:
     return str(value) if isinstance(value, Text) else value
 
 
-def _block(place: Place) -> Block:
+def _block(origin: Origin) -> Block:
     block = Block()
-    block.place = place
+    block.origin = origin
     return block

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from helpers.ha.yaml_values import Block, Place, Text
+from helpers.ha.yaml_values import Block, Origin, Text
 
 MAX_DEPTH = 100  # libyaml's composer recurses in C, and would crash the process further down
 MAX_VALUES = 3_000_000  # with aliases expanded
@@ -19,14 +19,14 @@ class ParseError(Exception):
 
 
 class Parser(yaml.CSafeLoader):
-    """`on_tag` gives the value for `!tag argument`; `on_duplicate` hears of each repeated key."""
+    """A parser that calls `on_tag` for the value of each `!tag`, and reports repeated keys."""
 
     def __init__(
         self,
         text: str,
         file: Path,
-        on_tag: Callable[[str, str, Place], Any],
-        on_duplicate: Callable[[Hashable, Place], None],
+        on_tag: Callable[[str, str, Origin], Any],
+        on_duplicate: Callable[[Hashable, Origin], None],
     ) -> None:
         super().__init__(text)
         self.size = 0
@@ -36,11 +36,11 @@ class Parser(yaml.CSafeLoader):
         self._checked: set[yaml.Node] = set()
 
     def tree(self) -> yaml.Node | None:
-        """The nodes, with their positions in the text."""
+        """Return the root node. Nodes know their positions in the text."""
         try:
             root = self.get_single_node()
         except yaml.MarkedYAMLError as error:
-            raise _explained(error) from error
+            raise _parse_error(error) from error
         except yaml.reader.ReaderError as error:
             line = self._text.encode().count(b"\n", 0, error.position) + 1
             raise ParseError(error.reason, line) from error
@@ -54,7 +54,7 @@ class Parser(yaml.CSafeLoader):
         try:
             return root and self.construct_document(root)
         except yaml.MarkedYAMLError as error:
-            raise _explained(error) from error
+            raise _parse_error(error) from error
 
     def descend_resolver(self, parent: yaml.Node | None, index: object) -> None:
         self._depth += 1
@@ -67,15 +67,15 @@ class Parser(yaml.CSafeLoader):
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         if node.tag == "tag:yaml.org,2002:str" and isinstance(node.value, str):
-            place = self._place(node)
+            origin = self._origin(node)
             if getattr(node, "style", None) in ("|", ">"):
-                place = Place(self._file, place.line + 1)
-            return Text.at(place, node.value)
+                origin = Origin(self._file, origin.line + 1)
+            return Text.at(origin, node.value)
         try:
             return super().construct_object(node, deep=True)
         except (ValueError, KeyError, IndexError, AttributeError) as error:  # as for 2026-13-45
             kind = node.tag.rpartition(":")[2]
-            raise ParseError(f"not a valid {kind}; quote it", self._place(node).line) from error
+            raise ParseError(f"not a valid {kind}; quote it", self._origin(node).line) from error
 
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
         if node not in self._checked:  # once merged, overridden keys would look like duplicates
@@ -84,30 +84,30 @@ class Parser(yaml.CSafeLoader):
             for key, _ in node.value:
                 if isinstance(key.value, str) and not key.tag.endswith(":merge"):
                     if (key.tag, key.value) in seen:
-                        self._on_duplicate(key.value, self._place(key))
+                        self._on_duplicate(key.value, self._origin(key))
                     seen.add((key.tag, key.value))
         super().flatten_mapping(node)
 
     def _block(self, node: Any) -> Block:
         block = Block(self.construct_mapping(node))
-        block.place, block.column = self._place(node), node.start_mark.column
+        block.origin, block.column = self._origin(node), node.start_mark.column
         return block
 
     def _tagged(self, suffix: str, node: yaml.Node) -> Any:
         if not isinstance(node.value, str) or not node.value.strip():
-            raise ParseError(f"{node.tag} needs one name after it", self._place(node).line)
-        return self._on_tag(node.tag, node.value, self._place(node))
+            raise ParseError(f"{node.tag} needs one name after it", self._origin(node).line)
+        return self._on_tag(node.tag, node.value, self._origin(node))
 
-    def _place(self, node: yaml.Node) -> Place:
-        return Place(self._file, node.start_mark.line + 1)
+    def _origin(self, node: yaml.Node) -> Origin:
+        return Origin(self._file, node.start_mark.line + 1)
 
 
 Parser.add_constructor("tag:yaml.org,2002:map", Parser._block)
 Parser.add_multi_constructor("!", Parser._tagged)
 
 
-def _explained(error: yaml.MarkedYAMLError) -> ParseError:
-    """Without PyYAML's excerpt of the file, which could be a secret."""
+def _parse_error(error: yaml.MarkedYAMLError) -> ParseError:
+    """Reword PyYAML's error, without its excerpt of the file, which could be a secret."""
     message = str(error.problem)
     if "unhashable" in message:
         message = "a mapping is used as a key; a template that starts with {{ needs quotes"

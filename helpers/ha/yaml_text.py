@@ -19,7 +19,7 @@ def parse(text: str, file: Path = Path()) -> Any:
 
 
 def dump(value: Any, *, flow: bool = False) -> str:
-    """In the style of Home Assistant's own editor, without the last line's newline."""
+    """Return YAML in the style of Home Assistant's own editor, without the final newline."""
     text: str = yaml.dump(
         value,
         Dumper=_Dumper,
@@ -32,7 +32,7 @@ def dump(value: Any, *, flow: bool = False) -> str:
 
 
 def fingerprint(value: Any) -> str:
-    """Equal for equal values, whatever the order of keys. Unlike ==, it tells 1 from true."""
+    """Return a text to compare values by. It ignores the order of keys, and tells 1 from true."""
     if isinstance(value, dict):
         pairs = sorted(f"{fingerprint(key)}:{fingerprint(item)}" for key, item in value.items())
         return f"{{{','.join(pairs)}}}"

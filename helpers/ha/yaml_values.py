@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 
-class Place(NamedTuple):
+class Origin(NamedTuple):
     file: Path
     line: int  # from 1
 
@@ -13,27 +13,27 @@ class Place(NamedTuple):
 class Text(str):
     """A string as written in a file. A secret's value is a plain `str`, never this."""
 
-    place: Place
+    origin: Origin
 
     @classmethod
-    def at(cls, place: Place, value: str) -> Self:
+    def at(cls, origin: Origin, value: str) -> Self:
         text = cls(value)
-        text.place = place
+        text.origin = origin
         return text
 
 
 class Block(dict[Hashable, Any]):
     """A mapping as written in a file."""
 
-    place: Place
+    origin: Origin
     column = 0
 
 
 class Unresolved:
     """A value that we cannot know: an `!input`, an `!env_var`, or something that is missing."""
 
-    def __init__(self, tag: str, argument: str, place: Place) -> None:
-        self.tag, self.argument, self.place = tag, argument, place
+    def __init__(self, tag: str, argument: str, origin: Origin) -> None:
+        self.tag, self.argument, self.origin = tag, argument, origin
 
     def __repr__(self) -> str:
         return f"{self.tag} {self.argument}"
@@ -42,8 +42,8 @@ class Unresolved:
 CANNOT_LOAD = {"syntax", "unreadable", "missing-include", "missing-secret", "include-loop"}
 
 
-class Problem(NamedTuple):
-    """`file`, `kind` and `message` together stay the same when lines move."""
+class ConfigProblem(NamedTuple):
+    """A fault in the YAML. Its `file`, `kind` and `message` stay the same when lines move."""
 
     file: str  # relative to the config folder
     line: int

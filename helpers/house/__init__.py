@@ -1,1 +1,11 @@
 """What the house holds, and safe ways to change it."""
+
+from typing import TYPE_CHECKING
+
+from helpers.base.lazy import import_on_use
+
+if TYPE_CHECKING:
+    from . import actions, briefing, find, mcp_status, registry, site_memory
+    from . import states, supervisor_requests, toolbox, traces, validation
+else:
+    __getattr__ = import_on_use(__name__)

@@ -17,8 +17,8 @@ MAX_REQUEST_CHARACTERS = 4_000
 
 
 @contextmanager
-def logged(paths: Paths, tool: str, risk: Risk, request: Any) -> Iterator[dict[str, Any]]:
-    """A change is also noted before it starts, since a reboot leaves no chance afterwards."""
+def log_action(paths: Paths, tool: str, risk: Risk, request: Any) -> Iterator[dict[str, Any]]:
+    """Log a request and its outcome. A change is logged at its start too, in case of a reboot."""
     request = Redactor.for_home(paths).mask_data(request)
     if len(text := json.dumps(request)) > MAX_REQUEST_CHARACTERS:
         request = f"{text[:MAX_REQUEST_CHARACTERS]} [cut]"

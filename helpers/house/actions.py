@@ -15,7 +15,7 @@ MAX_STATES_SHOWN = 20
 
 
 def call_action(core: Core, action: str, data: Json, entities: Sequence[str] = ()) -> Json:
-    """`data` may hold the target too, as `entity_id`, `area_id` and so on."""
+    """Call an action if it and its targets exist. `data` may hold the target, as `area_id` etc."""
     if holds_mask(data):
         raise UserError(f"{MASK} stands for a secret that was not shown; no action can take it.")
     if entities:

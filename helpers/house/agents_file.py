@@ -38,7 +38,7 @@ class _Parts(NamedTuple):
 
 
 def install_block(paths: Paths) -> None:
-    """Only in a Home Assistant configuration: the server may be started in any folder."""
+    """Write our block into AGENTS.md, unless the folder is no Home Assistant configuration."""
     if paths.has_configuration():
         with locked(paths.run / "agents-file.lock"):
             parts = _read(paths)
@@ -54,7 +54,7 @@ def read_instructions(paths: Paths) -> Instructions:
 
 
 def save_instructions(paths: Paths, text: str, revision: str) -> Instructions:
-    """`revision` is that of the text which was edited, so that nobody's change is overwritten."""
+    """Save the user's text, unless the file has changed since `revision` was read."""
     if MARKER.search(text):
         raise UserError("Leave out the agent-terminal markers: that block is added for you.")
     with locked(paths.run / "agents-file.lock"):

@@ -13,6 +13,7 @@ MAX_NOTES_CHARACTERS = 4_000
 
 
 def briefing(paths: Paths, more: dict[str, str] | None = None) -> str:
+    """Return the briefing as Markdown. `more` holds further sections, by title."""
     folders = (
         f"- Configuration: {paths.config}\n"
         f"- Log of actions: {paths.logs / 'actions.jsonl'}\n"

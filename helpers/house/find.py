@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from difflib import get_close_matches
 
+from helpers import ha
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.house import site_memory
@@ -39,7 +40,7 @@ DOMAINS = {
 
 
 def find(paths: Paths, phrase: str) -> Report:
-    """Only the entities that match the most words are listed."""
+    """Rank the entities that a phrase may mean. Only those that match the most words are listed."""
     typed = list(dict.fromkeys(search_words(phrase)))
     wanted = [word for word in typed if word not in FILLER] or typed
     if not wanted or len(phrase) > MAX_PHRASE_CHARACTERS:
@@ -71,10 +72,8 @@ def _recent_memory(paths: Paths) -> tuple[SiteMemory, dict[str, object]]:
     memory = site_memory.load(paths)
     if memory and time.time() - memory["refreshed"] < STALE_AFTER_SECONDS:
         return memory, {}
-    from helpers.ha.core import Core
-
     try:
-        with Core.from_environment() as core:
+        with ha.core.Core.from_environment() as core:
             return site_memory.refresh(core, paths), {}
     except UserError as error:
         if not memory:
@@ -83,7 +82,7 @@ def _recent_memory(paths: Paths) -> tuple[SiteMemory, dict[str, object]]:
 
 
 def _matching_notes(notes: str, wanted: list[str]) -> dict[str, set[str]]:
-    """The lines that hold any of the words, best first, each with those it holds."""
+    """Return the lines that hold any of the words, best first, each with the words it holds."""
     lines = {line.strip(): set(search_words(line)) & set(wanted) for line in notes.splitlines()}
     return {line: held for line, held in sorted(lines.items(), key=lambda x: -len(x[1])) if held}
 

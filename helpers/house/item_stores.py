@@ -14,14 +14,14 @@ from helpers.ha.errors import RefusedError
 from helpers.ha.yaml_edit import rewrite
 from helpers.ha.yaml_loader import Loader, plain, read_yaml_text
 from helpers.ha.yaml_text import TAGGED, parse
-from helpers.ha.yaml_values import Block, Place
-from helpers.house.sections import keyed, listed
+from helpers.ha.yaml_values import Block, Origin
+from helpers.house.sections import keyed_items, list_items
 
 Kind = Literal["automation", "scene", "script"]
 
 
 class ApiStore:
-    """Core's editor API. It knows only automations.yaml and its like, and drops their comments."""
+    """An item behind Core's editor API, which knows only the editor's files and drops comments."""
 
     def __init__(self, core: Core, kind: Kind, item_id: str) -> None:
         self._core = core
@@ -51,7 +51,7 @@ class ApiStore:
 
 
 class FileStore:
-    """Whichever file holds the item, packages included. A new one goes where the editor's go."""
+    """An item in whichever file holds it, packages too. A new one goes in the editor's file."""
 
     def __init__(self, config: Path, kind: Kind, item_id: str) -> None:
         self._kind, self._id = kind, item_id
@@ -61,12 +61,12 @@ class FileStore:
             if problem.stops_loading:
                 raise UserError(f"The configuration does not load; fix this first: {problem}")
         if kind == "script":
-            found = [item for key, item in keyed(root, kind) if str(key) == item_id]
+            found = [item for key, item in keyed_items(root, kind) if str(key) == item_id]
         else:
-            found = [item for item in listed(root, kind) if str(item.get("id")) == item_id]
+            found = [item for item in list_items(root, kind) if str(item.get("id")) == item_id]
         if len(found) > 1 or not all(isinstance(item, Block) for item in found):
             raise UserError(f"The {kind} {item_id} is defined twice, or is empty; edit the file.")
-        self._file = found[0].place.file if found else config / f"{kind}s.yaml"
+        self._file = found[0].origin.file if found else config / f"{kind}s.yaml"
         self.where = self._loader.name_of(self._file)
         self._text = read_yaml_text(self._file) if self._file in self._loader.files else ""
         self._content = [parse(self._text, self._file)]  # in a list, so the root has a parent too
@@ -76,10 +76,10 @@ class FileStore:
             self.current = plain(_follow(self._content, self._route))
 
     def resolved(self, value: Any) -> Any:
-        """As Core will load it."""
-        place = Place(self._file, 1)
+        """Return the value as Core will load it, with tags such as `!secret` followed."""
+        origin = Origin(self._file, 1)
         before = set(self._loader.problems)
-        value = _with_tags(value, lambda tag, argument: self._loader.follow(tag, argument, place))
+        value = _with_tags(value, lambda tag, argument: self._loader.follow(tag, argument, origin))
         for problem in self._loader.problems - before:
             raise UserError(problem.message)
         return value
@@ -131,15 +131,15 @@ Store = ApiStore | FileStore
 
 
 def open_store(core: Core, config: Path, kind: Kind, item_id: str) -> Store:
-    """A folder without `.storage` is at most a copy of the one that Core runs on."""
+    """Return the item's store: the files, or the API if the folder has no `.storage` (a copy)."""
     if (config / MAIN_FILE).exists() and (config / ".storage").is_dir():
         return FileStore(config, kind, item_id)
     return ApiStore(core, kind, item_id)
 
 
 def _route_to(wanted: Block, value: Any) -> list[Any] | None:
-    """The keys and indexes that lead to the mapping written where `wanted` was."""
-    if isinstance(value, Block) and (value.place, value.column) == (wanted.place, wanted.column):
+    """Return the keys and indexes that lead to the mapping written where `wanted` was."""
+    if isinstance(value, Block) and (value.origin, value.column) == (wanted.origin, wanted.column):
         return []
     if isinstance(value, dict | list):
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):

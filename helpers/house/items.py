@@ -11,7 +11,7 @@ from helpers.base.paths import Paths
 from helpers.ha.core import Core, Json
 from helpers.ha.endpoint import encode
 from helpers.house.item_stores import Kind, Store, open_store
-from helpers.house.references import Known
+from helpers.house.references import KnownNames
 from helpers.house.states import state_or_none
 from helpers.house.validation import schema_errors, unknown_names
 from helpers.house.words import suggestion
@@ -23,7 +23,7 @@ SCRIPT_ID = re.compile(r"(?!(reload|toggle|turn_on|turn_off)$)[a-z0-9]+(_[a-z0-9
 
 
 def get_item(core: Core, paths: Paths, kind: Kind, name: str) -> Json:
-    """`name` is the id, or the entity id."""
+    """Return an item's configuration and its file. `name` is the id, or the entity id."""
     entities = entities_by_id(core, kind)
     item_id = id_of(kind, name, entities)
     store = open_store(core, paths.config, kind, item_id)
@@ -33,19 +33,19 @@ def get_item(core: Core, paths: Paths, kind: Kind, name: str) -> Json:
     if kind != "scene" and entity_id and _is_loaded(core, entity_id):
         loaded = core.ws(f"{kind}/config", entity_id=entity_id)["config"]
         return {"id": item_id, "entity_id": entity_id, "file": None, "config": loaded}
-    raise _unknown(kind, name, entities)
+    raise _not_found(kind, name, entities)
 
 
 def set_item(
     core: Core, paths: Paths, kind: Kind, name: str, item: Json, allow_unknown: bool = False
 ) -> Json:
-    """Creates the item, or replaces the whole of it."""
+    """Create the item, or replace the whole of it."""
     with _editing(core, paths, kind, name) as (store, item_id):
-        item = _prepared(kind, item_id, item)
+        item = _checked_with_id(kind, item_id, item)
         if holds_mask(item):
             item = restore_masked(item, store.current, Redactor.for_home(paths))
         resolved = store.resolved(item)
-        known = Known.from_core(core)
+        known = KnownNames.from_core(core)
         if kind == "script":  # it may call itself
             known.entities.add(f"script.{item_id}")
             known.actions.add(f"script.{item_id}")
@@ -53,11 +53,11 @@ def set_item(
         errors = schema_errors(core, kind, resolved) + ([] if allow_unknown else unknown)
         if errors:
             raise UserError(f"Nothing was saved: {' | '.join(errors)}")
-        with _trying(core, store, kind, item_id, item):
+        with _write_or_roll_back(core, store, kind, item_id, item):
             entity_id = entities_by_id(core, kind).get(item_id)
             if not entity_id or not _is_loaded(core, entity_id):
                 raise UserError(_why_not_loaded(core, kind, entity_id))
-            if not _runs(core, kind, entity_id, resolved):
+            if not _core_runs_it(core, kind, entity_id, resolved):
                 raise UserError(f"Core runs another version: is {paths.config} its config folder?")
     saved = {"id": item_id, "entity_id": entity_id, "loaded": True, "file": store.where}
     return {**saved, "warnings": unknown + warnings, "replaced": store.current}
@@ -67,16 +67,17 @@ def delete_item(core: Core, paths: Paths, kind: Kind, name: str) -> Json:
     with _editing(core, paths, kind, name) as (store, item_id):
         entities = entities_by_id(core, kind)
         if store.current is None:
-            raise _unknown(kind, name, entities)
+            raise _not_found(kind, name, entities)
         entity_id = entities.get(item_id)
-        with _trying(core, store, kind, item_id, None):
+        with _write_or_roll_back(core, store, kind, item_id, None):
             if entity_id and _is_loaded(core, entity_id):
                 raise UserError(f"Core still runs it: is {paths.config} its config folder?")
-        _forget(core, kind, item_id)
+        _remove_entity(core, kind, item_id)
     return {"id": item_id, "entity_id": entity_id, "file": store.where, "deleted": store.current}
 
 
 def entities_by_id(core: Core, kind: Kind) -> dict[str, str]:
+    """Return the entity id of each item of this kind, by the item's id."""
     platform = "homeassistant" if kind == "scene" else kind
     return {
         entry["unique_id"]: entry["entity_id"]
@@ -86,6 +87,7 @@ def entities_by_id(core: Core, kind: Kind) -> dict[str, str]:
 
 
 def id_of(kind: Kind, name: str, entities: dict[str, str]) -> str:
+    """Return the item's id, given that or its entity id."""
     if not name.strip():
         raise UserError(f"The {kind}'s id is empty.")
     if name in entities or not name.startswith(f"{kind}."):
@@ -93,7 +95,7 @@ def id_of(kind: Kind, name: str, entities: dict[str, str]) -> str:
     for item_id, entity_id in entities.items():
         if entity_id == name:
             return item_id
-    raise _unknown(kind, name, entities)
+    raise _not_found(kind, name, entities)
 
 
 @contextmanager
@@ -110,10 +112,10 @@ def _editing(core: Core, paths: Paths, kind: Kind, name: str) -> Iterator[tuple[
 
 
 @contextmanager
-def _trying(
+def _write_or_roll_back(
     core: Core, store: Store, kind: Kind, item_id: str, item: Json | None
 ) -> Iterator[None]:
-    """Writes and reloads, and takes it back if the body finds fault with the outcome."""
+    """Write and reload. Restore the old item if that, or the `with` block, raises a `UserError`."""
     store.write(item)
     try:
         _reload(core, kind)
@@ -123,7 +125,7 @@ def _trying(
         with suppress(UserError):  # the first failure is the one to report
             _reload(core, kind)
             if store.current is None:
-                _forget(core, kind, item_id)
+                _remove_entity(core, kind, item_id)
         failure = type(error) if isinstance(error, UnreachableError) else UserError
         raise failure(f"The change did not load, and was taken back. {error}") from error
 
@@ -132,13 +134,13 @@ def _reload(core: Core, kind: Kind) -> None:
     core.ws("call_service", domain=kind, service="reload")  # answers when it is done
 
 
-def _forget(core: Core, kind: Kind, item_id: str) -> None:
-    """Core would go on showing its entity as unavailable."""
+def _remove_entity(core: Core, kind: Kind, item_id: str) -> None:
+    """Remove the item's entity, which Core would go on showing as unavailable."""
     if entity_id := entities_by_id(core, kind).get(item_id):
         core.ws("config/entity_registry/remove", entity_id=entity_id)
 
 
-def _prepared(kind: Kind, item_id: str, item: Json) -> Json:
+def _checked_with_id(kind: Kind, item_id: str, item: Json) -> Json:
     if len(encode(item)) > MAX_ITEM_BYTES or _depth(item) > 50:
         raise UserError(f"A {kind} may have at most 1 MiB, nested at most 50 deep.")
     if kind == "script":
@@ -167,22 +169,22 @@ def _is_loaded(core: Core, entity_id: str) -> bool:
     return state is not None and state["state"] != "unavailable"
 
 
-def _runs(core: Core, kind: Kind, entity_id: str, item: Json) -> bool:
+def _core_runs_it(core: Core, kind: Kind, entity_id: str, item: Json) -> bool:
     if kind == "scene":
         attributes = (state_or_none(core, entity_id) or {}).get("attributes", {})
         return set(attributes.get("entity_id", [])) == set(map(str.lower, item["entities"]))
     if "use_blueprint" in item or "!env_var" in repr(item):
         return True  # Core holds these filled in, with values that we do not have
     loaded = core.ws(f"{kind}/config", entity_id=entity_id)["config"]
-    return _values(loaded) == _values(json.loads(encode(item)))
+    return _leaves(loaded) == _leaves(json.loads(encode(item)))
 
 
-def _values(value: object) -> list[str]:
-    """Without their keys, since Core renames older ones, such as `service`, as it loads."""
+def _leaves(value: object) -> list[str]:
+    """Return the leaf values without their keys: Core renames old keys, such as `service`."""
     if isinstance(value, dict):
-        return sorted(leaf for item in value.values() for leaf in _values(item))
+        return sorted(leaf for item in value.values() for leaf in _leaves(item))
     if isinstance(value, list):
-        return [leaf for item in value for leaf in _values(item)]
+        return [leaf for item in value for leaf in _leaves(item)]
     return [repr(value)]
 
 
@@ -194,6 +196,6 @@ def _why_not_loaded(core: Core, kind: Kind, entity_id: str | None) -> str:
     return f"Core has no working {kind} for it: it may be disabled, or Core's log says why."
 
 
-def _unknown(kind: Kind, name: str, entities: dict[str, str]) -> UserError:
+def _not_found(kind: Kind, name: str, entities: dict[str, str]) -> UserError:
     hint = suggestion(f"{kind}.{name.removeprefix(f'{kind}.')}", entities.values())
     return UserError(f"No {kind} with an id in YAML is called {name}{hint or '.'}")

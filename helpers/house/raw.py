@@ -5,13 +5,13 @@ from typing import Any
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.ha.core import Core, Json
-from helpers.house.action_log import logged
+from helpers.house.action_log import log_action
 from helpers.secrets.redactor import Redactor
 from helpers.secrets.restore import holds_mask, restore_masked
 
 
 def post(core: Core, paths: Paths, path: str, body: Json | None) -> Any:
-    with logged(paths, "ha-cli post", "change", {"path": path, "body": body}):
+    with log_action(paths, "ha-cli post", "change", {"path": path, "body": body}):
         if holds_mask(body):
             saved = core.get(path) if path.startswith(("/api/config/", "/api/states/")) else None
             body = restore_masked(body, saved, Redactor.for_home(paths))
@@ -22,7 +22,7 @@ def send(core: Core, paths: Paths, message: Json) -> Any:
     """Send one websocket command."""
     if not isinstance(message.get("type"), str):
         raise UserError('The command needs a "type", such as {"type": "get_config"}.')
-    with logged(paths, "ha-cli ws", "change", message):
+    with log_action(paths, "ha-cli ws", "change", message):
         if holds_mask(message):
             message = restore_masked(message, _saved(core, message), Redactor.for_home(paths))
         return core.ws(message["type"], **message)

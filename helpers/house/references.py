@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple, Self
 
 from helpers.ha.core import Core
-from helpers.ha.yaml_values import Place, Text
+from helpers.ha.yaml_values import Origin, Text
 from helpers.house.words import suggestion
 
 NAME = r"[a-z][a-z0-9_]*\.[a-z0-9_]+"
@@ -28,11 +28,11 @@ MAX_SUGGESTIONS = 20  # each one is compared with every name in its domain
 class Reference(NamedTuple):
     kind: Literal["entity", "action"]
     name: str
-    place: Place | None
+    origin: Origin | None
     in_template: bool = False  # a template may well allow for a missing entity
 
 
-class Known(NamedTuple):
+class KnownNames(NamedTuple):
     entities: set[str]
     actions: set[str]
 
@@ -41,7 +41,7 @@ class Known(NamedTuple):
         return cls({state["entity_id"] for state in core.states()}, core.action_names())
 
     def missing(self, found: Iterable[Reference]) -> Iterator[tuple[Reference, str]]:
-        """Each reference to something that does not exist, with a message that says so."""
+        """Yield each reference to something that does not exist, with a message that says so."""
         hints: dict[str, str] = {}
         for reference in found:
             names = self.entities if reference.kind == "entity" else self.actions
@@ -53,6 +53,7 @@ class Known(NamedTuple):
 
 
 def references(value: Any, key: object = None, in_data: bool = False) -> Iterator[Reference]:
+    """Yield each entity and action that a value names. `key` is the key that it stands under."""
     if isinstance(value, str):
         yield from _in_text(value, key, in_data)
     elif isinstance(value, list):
@@ -67,7 +68,7 @@ def references(value: Any, key: object = None, in_data: bool = False) -> Iterato
 
 
 def created_scenes(value: Any) -> Iterator[str]:
-    """Scenes that exist only once a `scene.create` step has run."""
+    """Yield the scenes that exist only once a `scene.create` step has run."""
     if isinstance(value, dict) and isinstance(value.get("scene_id"), str):
         yield f"scene.{value['scene_id']}"
     if isinstance(value, dict | list):
@@ -78,17 +79,17 @@ def created_scenes(value: Any) -> Iterator[str]:
 def _in_text(text: str, key: object, in_data: bool) -> Iterator[Reference]:
     if "." not in text:
         return
-    place = text.place if isinstance(text, Text) else None
+    origin = text.origin if isinstance(text, Text) else None
     if "{" in text:
         for code in TEMPLATE_CODE.finditer(text):
             for match in IN_TEMPLATE.finditer(code[1] or ""):
-                lines = text.count("\n", 0, code.start() + match.start()) if place else 0
-                exact = place and Place(place.file, place.line + lines)
+                lines = text.count("\n", 0, code.start() + match.start()) if origin else 0
+                exact = origin and Origin(origin.file, origin.line + lines)
                 yield Reference("entity", match[1] or match[2], exact, in_template=True)
     elif key in ACTION_KEYS and not in_data:
         if IS_NAME(text.lower()):
-            yield Reference("action", text.lower(), place)
+            yield Reference("action", text.lower(), origin)
     elif key in ENTITY_KEYS or (key in ENTITY_OR_VALUE_KEYS and not in_data):
         for name in map(str.strip, text.lower().split(",")):
             if IS_NAME(name):
-                yield Reference("entity", name, place)
+                yield Reference("entity", name, origin)

@@ -7,11 +7,11 @@ from helpers.ha.core import Core, Json
 from helpers.ha.errors import RefusedError
 from helpers.house.report import Report
 from helpers.house.states import get_state
-from helpers.house.words import matching
+from helpers.house.words import filter_rows
 
 
-class Layout:
-    """Joins the registries. An entity inherits its device's area, a child device its parent's."""
+class Registries:
+    """The registries, joined. An entity inherits its device's area, a child device its parent's."""
 
     def __init__(self, core: Core) -> None:
         self.floors = {floor["floor_id"]: floor for floor in core.ws("config/floor_registry/list")}
@@ -38,45 +38,47 @@ class Layout:
 
 
 def list_registry_entities(core: Core, pattern: str | None = None) -> Report:
-    """Disabled entities too, but none that lacks a unique id."""
-    layout = Layout(core)
+    """List the registered entities, disabled ones too. One with no unique id is not registered."""
+    registries = Registries(core)
     entities = sorted(core.ws("config/entity_registry/list"), key=lambda row: row["entity_id"])
-    rows = [_entity_row(layout, entity) for entity in entities]
-    return Report(matching(rows, pattern, "entity_id", "name", "integration", "device", "area"))
+    rows = [_entity_row(registries, entity) for entity in entities]
+    return Report(filter_rows(rows, pattern, "entity_id", "name", "integration", "device", "area"))
 
 
 def list_devices(core: Core, pattern: str | None = None) -> Report:
-    layout = Layout(core)
+    registries = Registries(core)
     integrations = {entry["entry_id"]: entry["domain"] for entry in core.ws("config_entries/get")}
     rows = [
         {
             "id": device["id"],
             "name": device["name"],
-            "area": layout.area_of(device).get("name"),
-            "integration": ", ".join(integrations.get(entry, "") for entry in _entries(device)),
+            "area": registries.area_of(device).get("name"),
+            "integration": ", ".join(
+                integrations.get(entry, "") for entry in _config_entries(device)
+            ),
             "manufacturer": device["manufacturer"],
             "model": device["model"],
             "disabled_by": device["disabled_by"],
         }
-        for device in sorted(layout.devices.values(), key=lambda device: device["name"] or "")
+        for device in sorted(registries.devices.values(), key=lambda device: device["name"] or "")
     ]
     keys = ("id", "name", "area", "integration", "manufacturer", "model")
-    return Report(matching(rows, pattern, *keys))
+    return Report(filter_rows(rows, pattern, *keys))
 
 
 def list_areas(core: Core) -> Report:
-    layout = Layout(core)
-    devices = Counter(device["area_id"] for device in layout.devices.values())
+    registries = Registries(core)
+    devices = Counter(device["area_id"] for device in registries.devices.values())
     return Report(
         [
             {
                 "area_id": area_id,
                 "name": area["name"],
-                "floor": layout.floor_of(area).get("name"),
+                "floor": registries.floor_of(area).get("name"),
                 "devices": devices[area_id],
                 "aliases": area["aliases"],
             }
-            for area_id, area in sorted(layout.areas.items())
+            for area_id, area in sorted(registries.areas.items())
         ]
     )
 
@@ -92,10 +94,11 @@ def list_exposed(core: Core) -> Report:
 
 
 def target_info(core: Core, entity_id: str, capabilities: bool = False) -> Json:
+    """Return an entity's device and area, what uses it and, if asked, what it can do."""
     state = get_state(core, entity_id)
     entity_id = state["entity_id"]
     entry = core.ws("config/entity_registry/get_entries", entity_ids=[entity_id])[entity_id]
-    info = _entity_row(Layout(core), entry) if entry else {"entity_id": entity_id}
+    info = _entity_row(Registries(core), entry) if entry else {"entity_id": entity_id}
     info |= {"name": state["attributes"].get("friendly_name"), "state": state["state"]}
     related = core.ws("search/related", item_type="entity", item_id=entity_id)
     users = ("automation", "script", "scene", "group")
@@ -110,8 +113,8 @@ def target_info(core: Core, entity_id: str, capabilities: bool = False) -> Json:
 
 
 def remove_device(core: Core, device_id: str) -> Json:
-    """Its integration may refuse. Returns what went."""
-    device = Layout(core).devices.get(device_id)
+    """Remove a device, and return its name and entities. Its integration may refuse."""
+    device = Registries(core).devices.get(device_id)
     if not device:
         raise UserError(f"No device has the id {device_id!r}; list the devices to find it.")
     entities = core.ws("config/entity_registry/list")
@@ -120,25 +123,25 @@ def remove_device(core: Core, device_id: str) -> Json:
     except RefusedError as error:
         if error.code != "unknown_command":
             raise
-        for entry in _entries(device):  # an older Core, whose devices can have several
+        for entry in _config_entries(device):  # an older Core, whose devices can have several
             command = "config/device_registry/remove_config_entry"
             core.ws(command, device_id=device_id, config_entry_id=entry)
     gone = sorted(entity["entity_id"] for entity in entities if entity["device_id"] == device_id)
     return {"removed": device["name"], "entities": gone}
 
 
-def _entries(device: Json) -> list[str]:
+def _config_entries(device: Json) -> list[str]:
     return device.get("config_entries") or [device.get("config_entry_id", "")]
 
 
-def _entity_row(layout: Layout, entity: Json) -> Json:
-    device = layout.device_of(entity).get("name")
+def _entity_row(registries: Registries, entity: Json) -> Json:
+    device = registries.device_of(entity).get("name")
     return {
         "entity_id": entity["entity_id"],
         "name": entity["name"] or entity["original_name"] or device,
         "integration": entity["platform"],
         "device": device,
-        "area": layout.area_of(entity).get("name"),
+        "area": registries.area_of(entity).get("name"),
         "disabled_by": entity["disabled_by"],
         "hidden_by": entity["hidden_by"],
     }

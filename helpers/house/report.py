@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from helpers import ha
 from helpers.base.errors import UserError
 from helpers.base.text import harmless
 from helpers.secrets.redactor import Redactor
@@ -20,8 +21,10 @@ class Report(NamedTuple):
     row_format: str | None = None  # in place of a table
 
 
-def present(result: Any, redactor: Redactor, *, as_json: bool, limit: int = DEFAULT_LIMIT) -> str:
-    """`limit` counts rows. Raising it raises the bound on characters too, and 0 lifts both."""
+def format_result(
+    result: Any, redactor: Redactor, *, as_json: bool, limit: int = DEFAULT_LIMIT
+) -> str:
+    """Return a result as masked text. `limit` counts rows and scales the size; 0 lifts both."""
     room = MAX_CHARACTERS * max(limit, DEFAULT_LIMIT) // DEFAULT_LIMIT if limit else None
     if isinstance(result, Report) and result.rows is not None:
         facts = redactor.mask_data(dict(result.facts))
@@ -40,7 +43,7 @@ def present(result: Any, redactor: Redactor, *, as_json: bool, limit: int = DEFA
 
 @contextmanager
 def masking_errors(redactor: Redactor) -> Iterator[None]:
-    """Core quotes what it rejects, and that may have come out of secrets.yaml."""
+    """Mask the message of a `UserError`: Core quotes what it rejects, which may be a secret."""
     try:
         yield
     except UserError as error:
@@ -74,9 +77,7 @@ def _cell(value: Any) -> str:
 def _text(value: Any) -> str:
     if isinstance(value, str):
         return harmless(value.replace("\r\n", "\n").rstrip("\n"))
-    from helpers.ha.yaml_text import dump  # tables and JSON do without YAML's import
-
-    return dump(value)
+    return ha.yaml_text.dump(value)
 
 
 def _json(value: Any) -> str:

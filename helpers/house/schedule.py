@@ -22,7 +22,7 @@ def schedule_entity(
     off_time: str,
     weekdays: Sequence[str] = (),
 ) -> Json:
-    """`weekdays` are the days of switching on. An earlier off time falls on the day after."""
+    """Save the schedule. It switches on on `weekdays`; an earlier off time is on the next day."""
     on, off = _time(on_time), _time(off_time)
     if on == off:
         raise UserError("The on and off times are the same.")

@@ -37,10 +37,11 @@ class SiteMemory(TypedDict):
 
 
 def refresh(core: "Core", paths: Paths) -> SiteMemory:
-    from helpers.house.registry import Layout  # `find` does without the network's imports
+    """Read the house from Core, then store and return its map."""
+    from helpers.house.registry import Registries  # `find` does without the network's imports
 
     core.require_running()
-    states, layout = core.states(), Layout(core)
+    states, registries = core.states(), Registries(core)
     labels = {label["label_id"]: label["name"] for label in core.ws("config/label_registry/list")}
     entries = dict(_registry_entries(core, [state["entity_id"] for state in states]))
     entities, minor = [], []
@@ -49,8 +50,8 @@ def refresh(core: "Core", paths: Paths) -> SiteMemory:
     for number, state in enumerate(states):
         entity_id, attributes = state["entity_id"], state["attributes"]
         entry = entries[entity_id] or {}
-        device, area = layout.device_of(entry), layout.area_of(entry)
-        floor = layout.floor_of(area)
+        device, area = registries.device_of(entry), registries.area_of(entry)
+        floor = registries.floor_of(area)
         name, platform = attributes.get("friendly_name"), entry.get("platform")
         row = (entity_id, name, area.get("name"), device.get("name"), platform)
         entities.append([str(value or "") for value in row])
@@ -71,14 +72,14 @@ def refresh(core: "Core", paths: Paths) -> SiteMemory:
             for word in found:
                 index[word].append(number)
     areas = defaultdict(list)
-    for area in layout.areas.values():
-        areas[layout.floor_of(area).get("name", "no floor")].append(area["name"])
+    for area in registries.areas.values():
+        areas[registries.floor_of(area).get("name", "no floor")].append(area["name"])
     memory = SiteMemory(
         version=VERSION,
         refreshed=time.time(),
         home="{location_name}, Home Assistant {version}, {time_zone}".format_map(core.config()),
         areas=dict(areas),
-        devices=len(layout.devices),
+        devices=len(registries.devices),
         integrations=dict(Counter(row[-1] for row in entities if row[-1]).most_common()),
         entities=entities,
         minor=minor,
@@ -90,7 +91,7 @@ def refresh(core: "Core", paths: Paths) -> SiteMemory:
 
 
 def load(paths: Paths) -> SiteMemory | None:
-    """None when it is missing, damaged or of another version: a refresh mends all three."""
+    """Return the stored map, or None if it is missing, damaged or of another version."""
     try:
         memory: SiteMemory = json.loads((paths.cache / "site-memory.json").read_bytes())
         return memory if memory["version"] == VERSION else None
@@ -99,7 +100,7 @@ def load(paths: Paths) -> SiteMemory | None:
 
 
 def read_notes(paths: Paths) -> str:
-    """Read afresh each time, so an edit needs no refresh."""
+    """Return the user's notes. They are read each time, so an edit needs no refresh."""
     path = paths.config / NOTES_FILE
     if not path.is_file():
         return ""
@@ -122,8 +123,8 @@ def summary(memory: SiteMemory) -> dict[str, Any]:
         "entities": len(memory["entities"]),
         "devices": memory["devices"],
         "areas": {floor: ", ".join(areas) for floor, areas in memory["areas"].items()},
-        "integrations": _counted(memory["integrations"]),
-        "domains": _counted(dict(domains.most_common())),
+        "integrations": _format_counts(memory["integrations"]),
+        "domains": _format_counts(dict(domains.most_common())),
     }
 
 
@@ -139,7 +140,7 @@ def refreshed_at(memory: SiteMemory) -> str:
 
 
 def _registry_entries(core: "Core", ids: list[str]) -> Iterator[tuple[str, Any]]:
-    """Only this command gives the aliases."""
+    """Yield (entity id, registry entry), by the only command that includes the aliases."""
     for start in range(0, len(ids), ENTRIES_PER_REQUEST):
         some = ids[start : start + ENTRIES_PER_REQUEST]
         yield from core.ws("config/entity_registry/get_entries", entity_ids=some).items()
@@ -153,5 +154,5 @@ def _words(*texts: object) -> set[str]:
     return set(search_words(" ".join(str(text) for text in texts if text)))
 
 
-def _counted(counts: dict[str, int]) -> str:
+def _format_counts(counts: dict[str, int]) -> str:
     return ", ".join(f"{name} {count}" for name, count in counts.items())

@@ -9,7 +9,7 @@ from helpers.ha.core import Core, Json
 from helpers.ha.errors import RefusedError
 from helpers.house.references import IS_NAME
 from helpers.house.report import Report
-from helpers.house.words import matching, suggestion
+from helpers.house.words import filter_rows, suggestion
 
 
 def state_or_none(core: Core, entity_id: str) -> Json | None:
@@ -44,11 +44,11 @@ def list_states(core: Core, domain: str | None = None, pattern: str | None = Non
         for state in sorted(core.states(), key=lambda state: state["entity_id"])
         if not domain or state["entity_id"].startswith(f"{domain}.")
     ]
-    return Report(matching(rows, pattern, "entity_id", "name"))
+    return Report(filter_rows(rows, pattern, "entity_id", "name"))
 
 
 def list_actions(core: Core, domain: str | None = None) -> Report:
-    """A line for each domain, or for each action of one domain, with its fields."""
+    """List each domain's actions or, given a domain, its actions with their fields."""
     domains = {entry["domain"]: entry["services"] for entry in core.get("/api/services")}
     if not domain:
         return Report(
@@ -77,15 +77,15 @@ def list_actions(core: Core, domain: str | None = None) -> Report:
 
 
 def history(core: Core, entity_id: str, hours: float = 24) -> Report:
-    """Newest first, so that a cut loses the oldest."""
-    options = f"filter_entity_id={_checked(core, entity_id)}&minimal_response&no_attributes"
-    series = _recorded(core, "history", f"/api/history/period/{_period(hours)}&{options}")
+    """List an entity's past states, newest first, so that a cut loses the oldest."""
+    options = f"filter_entity_id={_existing_id(core, entity_id)}&minimal_response&no_attributes"
+    series = _get_recorded(core, "history", f"/api/history/period/{_period(hours)}&{options}")
     changes = series[0] if series else []
     return Report([{"time": row["last_changed"], "state": row["state"]} for row in changes[::-1]])
 
 
 def logbook(core: Core, entity_id: str | None = None, hours: float = 24) -> Report:
-    only = f"&entity={_checked(core, entity_id)}" if entity_id else ""
+    only = f"&entity={_existing_id(core, entity_id)}" if entity_id else ""
     return Report(
         [
             {
@@ -94,7 +94,9 @@ def logbook(core: Core, entity_id: str | None = None, hours: float = 24) -> Repo
                 "event": entry.get("message") or entry.get("state"),
                 "cause": entry.get("context_entity_id") or _calling_action(entry),
             }
-            for entry in _recorded(core, "logbook", f"/api/logbook/{_period(hours)}{only}")[::-1]
+            for entry in _get_recorded(core, "logbook", f"/api/logbook/{_period(hours)}{only}")[
+                ::-1
+            ]
         ]
     )
 
@@ -104,14 +106,14 @@ def render_template(core: Core, template: str) -> str:
 
 
 def _fields(action: Json) -> Json:
-    """Sections, such as the advanced fields, exist only in the editor."""
+    """Return an action's fields, out of their sections, which exist only in the editor."""
     flat: Json = {}
     for name, field in action.get("fields", {}).items():
         flat |= (field or {}).get("fields") or {name: field or {}}
     return flat
 
 
-def _checked(core: Core, entity_id: str) -> str:
+def _existing_id(core: Core, entity_id: str) -> str:
     return str(get_state(core, entity_id)["entity_id"])
 
 
@@ -122,7 +124,7 @@ def _period(hours: float) -> str:
     return f"{quote(start.isoformat())}?end_time={quote(end.isoformat())}"
 
 
-def _recorded(core: Core, integration: str, path: str) -> list[Any]:
+def _get_recorded(core: Core, integration: str, path: str) -> list[Any]:
     try:
         entries: list[Any] = core.get(path)
     except RefusedError as error:

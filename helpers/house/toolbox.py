@@ -1,4 +1,4 @@
-"""A first look round: the house, the folders, and the programs at hand."""
+"""An overview for `ha-toolbox`: the house, the folders, and the installed programs."""
 
 import shutil
 from importlib.metadata import distribution
@@ -13,7 +13,7 @@ OTHER_PROGRAMS = ("git", "gh", "rg", "jq", "yamllint", "curl", "python3", "sqlit
 
 
 def orientation(paths: Paths) -> Json:
-    """Says that Core is unreachable instead of failing, since the rest helps most just then."""
+    """Return Core's status and the folder's contents. An unreachable Core is stated, not raised."""
     status: Json | str
     try:
         with Core.from_environment() as core:

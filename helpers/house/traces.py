@@ -10,7 +10,7 @@ TRACED: tuple[Kind, ...] = ("automation", "script")
 
 
 def traces(core: Core, name: str | None = None, run_id: str | None = None) -> Report:
-    """Runs, newest first, of all or of one id or entity id. With `run_id`, that run's steps."""
+    """List the runs, newest first, of all or of one id or entity id; with `run_id`, its steps."""
     runs, known = [], not name
     for kind in TRACED:
         entities = entities_by_id(core, kind)

@@ -9,9 +9,9 @@ from helpers.ha.core import Core, Json
 from helpers.ha.errors import RefusedError
 from helpers.ha.yaml_loader import Loader
 from helpers.house.audit import Audit, audit_config
-from helpers.house.references import Known, created_scenes, references
+from helpers.house.references import KnownNames, created_scenes, references
 from helpers.house.report import Report
-from helpers.house.sections import mapping
+from helpers.house.sections import as_dict
 
 SECTIONS = ("trigger", "condition", "action")
 MODES = ("single", "restart", "queued", "parallel")
@@ -19,10 +19,10 @@ PROBLEM_FORMAT = "{file}:{line}: {severity}: {message}"
 
 
 def schema_errors(core: Core, kind: str, item: Json) -> list[str]:
-    """What would keep Core from loading an automation, script or scene."""
+    """Return what would keep Core from loading an automation, script or scene."""
     if kind == "scene":
         return _scene_errors(item)
-    if use := mapping(item.get("use_blueprint")):
+    if use := as_dict(item.get("use_blueprint")):
         try:
             filled = core.ws(
                 "blueprint/substitute",
@@ -45,8 +45,8 @@ def schema_errors(core: Core, kind: str, item: Json) -> list[str]:
     return errors
 
 
-def unknown_names(known: Known, value: Any) -> tuple[list[str], list[str]]:
-    """Errors, and warnings for names in templates."""
+def unknown_names(known: KnownNames, value: Any) -> tuple[list[str], list[str]]:
+    """Return errors for unknown entities and actions, and warnings for those in templates."""
     known = known._replace(entities=known.entities | set(created_scenes(value)))
     missing = {message: found.in_template for found, message in known.missing(references(value))}
     errors = [message for message, in_template in missing.items() if not in_template]
@@ -54,14 +54,14 @@ def unknown_names(known: Known, value: Any) -> tuple[list[str], list[str]]:
 
 
 def validate_file(core: Core, config: Path, file: Path, section: str) -> Report:
-    """The file holds the bare section, or a whole automation."""
+    """Validate the triggers, conditions or actions in a file: bare, or in a whole automation."""
     value = Loader(config).load_strictly(file.resolve())
     if not value:
         raise UserError(f"{file} is empty.")
     # One trigger, condition or action names its kind under the section's own key.
     if isinstance(value, dict) and not isinstance(value.get(section), str):
         value = value.get(f"{section}s", value.get(section, value))
-    errors, warnings = unknown_names(Known.from_core(core), value)
+    errors, warnings = unknown_names(KnownNames.from_core(core), value)
     errors = [*core.validate(**{f"{section}s": value}).values(), *errors]
     facts = {"valid": not errors, "errors": errors, "warnings": warnings}
     return Report(facts=facts, failed=bool(errors))
@@ -90,7 +90,7 @@ def _audit_report(audit: Audit) -> Report:
 
 
 def check_config(core: Core, paths: Paths) -> Report:
-    """Core's own check, what it failed to load, and our audit where the folder is at hand."""
+    """Report Core's own check, what it failed to load, and our audit if we have the folder."""
     verdict = core.check_config()
     not_loaded = [
         f"{names.get('entity_id')}: {names.get('error')}"
@@ -117,14 +117,14 @@ def _parts(automation: Json) -> Json:
 
 
 def _scene_errors(scene: Json) -> list[str]:
-    """Core has no API for this, and one bad scene keeps all the others from loading."""
+    """Check a scene, since Core has no API for it and one bad scene stops all from loading."""
     allowed = ("id", "name", "icon", "entities", "metadata")
     errors = [f"{key}: not one of {', '.join(allowed)}" for key in scene if key not in allowed]
     if not scene.get("name"):
         errors.append("name: missing")
     if not isinstance(scene.get("entities"), dict):
         errors.append("entities: must map entity ids to states")
-    for entity_id, state in mapping(scene.get("entities")).items():
+    for entity_id, state in as_dict(scene.get("entities")).items():
         if not isinstance(state.get("state") if isinstance(state, dict) else state, str | bool):
             errors.append(f"{entity_id}: its state must be a string")
     return errors

@@ -16,7 +16,7 @@ PLAIN_LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ
 
 
 def words(text: str) -> list[str]:
-    """Without case or accents: "Küche_2" gives kuche and 2."""
+    """Split a text into words without case or accents: "Küche_2" gives kuche and 2."""
     text = text.casefold()
     if not text.isascii():
         text = ACCENTS.sub("", unicodedata.normalize("NFKD", text)).translate(PLAIN_LETTERS)
@@ -24,13 +24,13 @@ def words(text: str) -> list[str]:
 
 
 def search_words(text: str) -> list[str]:
-    """Also the same for Küche and Kueche, and for light and lights."""
+    """Split like `words`, but so that Küche equals Kueche, and light equals lights."""
     folded = " ".join(words(text)).replace("ue", "u").replace("oe", "o").replace("ae", "a")
     return PLURAL.sub("", folded).split()
 
 
 def suggestion(name: str, known: Collection[str]) -> str:
-    """A clause with the near matches of an entity id or action, or nothing."""
+    """Return "; did you mean ...?" with near matches of an entity id or action, or nothing."""
     domain, _, rest = name.partition(".")
     prefix = f"{domain}."
     siblings = [other[len(prefix) :] for other in known if other.startswith(prefix)]
@@ -39,8 +39,10 @@ def suggestion(name: str, known: Collection[str]) -> str:
     return f"; did you mean {', '.join(near[:3])}?" if near else ""
 
 
-def matching(rows: list[dict[str, Any]], pattern: str | None, *keys: str) -> list[dict[str, Any]]:
-    """The rows in which a regular expression finds one of the given keys' values."""
+def filter_rows(
+    rows: list[dict[str, Any]], pattern: str | None, *keys: str
+) -> list[dict[str, Any]]:
+    """Return the rows in which a regular expression finds one of the given keys' values."""
     try:
         search = re.compile(pattern or "", re.IGNORECASE).search
     except re.error as error:

@@ -13,8 +13,8 @@ from pydantic import Field
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.ha.core import Core
-from helpers.house.action_log import logged
-from helpers.house.report import DEFAULT_LIMIT, masking_errors, present
+from helpers.house.action_log import log_action
+from helpers.house.report import DEFAULT_LIMIT, format_result, masking_errors
 from helpers.mcp_server.tools import TOOLS, Tool
 from helpers.secrets.redactor import Redactor
 
@@ -76,7 +76,7 @@ def _handler(tool: Tool, paths: Paths) -> Any:
         try:
             with masking_errors(redactor), ExitStack() as stack:
                 if not tool.read_only:
-                    stack.enter_context(logged(paths, f"mcp {tool.name}", "change", arguments))
+                    stack.enter_context(log_action(paths, f"mcp {tool.name}", "change", arguments))
                 supplied: dict[str, Any] = {"paths": paths} if "paths" in parameters else {}
                 if "core" in parameters:
                     supplied["core"] = stack.enter_context(Core.from_environment())
@@ -84,7 +84,7 @@ def _handler(tool: Tool, paths: Paths) -> Any:
         except (UserError, OSError) as error:
             raise ToolError(str(error)) from error
         # What a write replaced exists nowhere else any more, so it is never cut.
-        return present(result, redactor, as_json=True, limit=limit if tool.read_only else 0)
+        return format_result(result, redactor, as_json=True, limit=limit if tool.read_only else 0)
 
     asked = [value for name, value in parameters.items() if name not in ("core", "paths")]
     signature = inspect.Signature([*asked, LIMIT] if tool.read_only else asked)

@@ -1,8 +1,8 @@
 """The operations that look at Home Assistant: its health, its log and the map of the house."""
 
+from helpers import house
 from helpers.base.paths import Paths
-from helpers.house.first_look import map_when_ready
-from helpers.house.status import own_mcp_status
+from helpers.house.map_at_start import map_when_ready
 from helpers.monitor import observe as observing
 from helpers.monitor.logs import recent_logs
 
@@ -19,7 +19,7 @@ def logs(paths: Paths) -> list[str]:
 
 def mcp(paths: Paths) -> str:
     """Return a line on whether our MCP server answers."""
-    status = own_mcp_status(paths)
+    status = house.mcp_status.own_mcp_status(paths)
     return f"{status.state} ({status.detail})"
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from helpers.base.errors import UserError
-from helpers.house import first_look, site_memory
+from helpers.house import map_at_start, site_memory
 from helpers.house.find import find
 
 
@@ -72,7 +72,7 @@ def test_the_users_notes_name_entities_without_a_refresh(core, paths):
 
 
 def test_an_old_map_is_refreshed_or_else_marked_stale(house, monkeypatch):
-    first_look.map_when_ready(house)
+    map_at_start.map_when_ready(house)
     assert site_memory.status(house)["areas"]["Erdgeschoss"] == "Küche"
     old = json.dumps({**site_memory.load(house), "refreshed": 0})
     for content in (old, "{damaged", '{"version": 99}'):

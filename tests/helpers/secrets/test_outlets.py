@@ -11,7 +11,7 @@ from helpers.changes import diffs
 from helpers.changes.checkpoints import checkpoint
 from helpers.consult.snapshot import take_snapshot
 from helpers.guards.masking import masked_output
-from helpers.house.report import present
+from helpers.house.report import format_result
 from helpers.secrets.redactor import MASK, Redactor
 from terminal.session.transcript.log import TranscriptLog, read_all
 from tests.fakes.untidy_home import FILES, READABLE, damaged, leaks, plant
@@ -65,7 +65,7 @@ OUTLETS = {
     "transcript": in_the_transcript,
     # Phone notifications, tasks, the monitor and the doctor all call this.
     "any text": lambda home: Redactor.for_home(home).mask("".join(FILES.values())),
-    "helpers and MCP": lambda home: present(
+    "helpers and MCP": lambda home: format_result(
         [text for name, text in FILES.items() if "secrets" not in name],
         Redactor.for_home(home),
         as_json=True,

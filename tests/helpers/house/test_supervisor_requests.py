@@ -3,7 +3,7 @@ import json
 import pytest
 
 from helpers.base.errors import UserError
-from helpers.house.supervised import classify, ha_request, run_ha, supervisor_request
+from helpers.house.supervisor_requests import classify, ha_request, run_ha, supervisor_request
 from helpers.secrets.redactor import MASK
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from helpers.base.errors import UnreachableError, UserError
 from helpers.base.paths import Paths
 from helpers.ha.supervisor import Supervisor
-from helpers.house.action_log import Risk, logged
+from helpers.house.action_log import Risk, log_action
 from helpers.secrets.names import value_needed
 from helpers.secrets.redactor import MASK, Redactor
 from helpers.secrets.restore import holds_mask, restore_masked
@@ -54,6 +54,7 @@ HA_FLAGS_REFUSED = ("--endpoint", "--api-token", "--config")
 
 
 def classify(method: str, path: str) -> Risk:
+    """Return whether a request reads, changes something or is dangerous."""
     if method not in METHODS:
         raise UserError(f"The method must be one of {', '.join(METHODS)}.")
     route = _route(path)
@@ -72,7 +73,7 @@ def supervisor_request(
         raise UserError(f"{path} is a stream or a download, which this command cannot show.")
     supervisor = Supervisor.from_environment()
     request = {"method": method, "path": path, "body": body, "forced": force}
-    with logged(paths, "supervisor-api", risk, request):
+    with log_action(paths, "supervisor-api", risk, request):
         _guard_restart(method, path, force)
         if holds_mask(body):
             body = restore_masked(body, _saved_options(supervisor, path), Redactor.for_home(paths))
@@ -86,7 +87,7 @@ def _saved_options(supervisor: Supervisor, path: str) -> Any:
 
 
 def run_ha(paths: Paths, arguments: Sequence[str]) -> int:
-    """Runs the real `ha`, and returns its exit code."""
+    """Run the real `ha`, and return its exit code."""
     binary = Path(os.environ.get(HA_BINARY_VARIABLE) or DEFAULT_HA_BINARY)
     if not binary.exists():
         raise UnreachableError(f"The ha command ({binary}) comes only with the add-on.")
@@ -94,7 +95,7 @@ def run_ha(paths: Paths, arguments: Sequence[str]) -> int:
         if (flag := argument.partition("=")[0]) in HA_FLAGS_REFUSED:
             raise UserError(f"{flag} is not allowed: the token goes only to this Supervisor.")
     method, path = ha_request(arguments)
-    with logged(paths, "ha", classify(method, path), _without_passwords(arguments)) as entry:
+    with log_action(paths, "ha", classify(method, path), _without_passwords(arguments)) as entry:
         _guard_restart(method, path, force=bool({"--force", "-f"} & set(arguments)))
         command = [str(binary), *("--raw-json" if word == "--json" else word for word in arguments)]
         if sys.stdout.isatty():  # a person's screen, where it may prompt
@@ -106,7 +107,7 @@ def run_ha(paths: Paths, arguments: Sequence[str]) -> int:
 
 
 def ha_request(arguments: Sequence[str]) -> tuple[str, str]:
-    """Roughly the API request behind an `ha` command. One that we do not know is a change."""
+    """Guess the method and path behind an `ha` command. An unknown one counts as a change."""
     words = [
         word
         for before, word in zip(["", *arguments], arguments, strict=False)
@@ -153,7 +154,7 @@ def _guard_restart(method: str, path: str, force: bool) -> None:
 
 
 def _route(path: str) -> str:
-    """One spelling for the paths that mean the same."""
+    """Return one spelling for all the paths that mean the same."""
     route = path.partition("?")[0].rstrip("/").removeprefix("/v2")
     return re.sub(r"^/apps\b", "/addons", re.sub(r"^/homeassistant\b", "/core", route))
 
