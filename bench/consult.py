@@ -13,8 +13,8 @@ from bench.house import write_packages
 from helpers.base.paths import Paths
 from helpers.consult.settings import CONSULTANTS
 from helpers.consult.snapshot import take_snapshot
-from helpers.consult.stage import new_stage
-from tests.fakes.consultants import Office
+from helpers.consult.workdir import new_workdir
+from tests.fakes.consultants import ConsultCommand
 from tests.fakes.issuer import Issuer
 from tests.fakes.model import MockModel
 
@@ -40,7 +40,7 @@ def snapshots(paths: Paths, count: int) -> Iterator[Row]:
     fill(paths.config, count)
 
     def once() -> float:
-        with new_stage(paths) as (root, _):
+        with new_workdir(paths) as (root, _):
             start = time.perf_counter()
             take_snapshot(paths, root / "config")
             taken = time.perf_counter() - start
@@ -54,11 +54,11 @@ def snapshots(paths: Paths, count: int) -> Iterator[Row]:
 def consultations(paths: Paths) -> Iterator[Row]:
     paths.config.mkdir()
     with Issuer(paths.config.parent) as issuer:
-        office = Office(paths, MockModel(), issuer)
+        consult = ConsultCommand(paths, MockModel(), issuer)
 
         def once(name: str) -> float:
             start = time.perf_counter()
-            assert office.ask(name)["answer"]
+            assert consult.ask(name)["answer"]
             return (time.perf_counter() - start) * 1_000
 
         for name in CONSULTANTS:

@@ -12,22 +12,22 @@ from helpers.base.errors import UserError
 Record = Mapping[str, Any]
 
 
-class Manner(NamedTuple):
+class ModelOptions(NamedTuple):
     model: str
     effort: str  # blank leaves it to the model
     reads_files: bool
 
 
-class Launch(NamedTuple):
-    """The question comes on standard input, and JSON lines go to standard output."""
+class Invocation(NamedTuple):
+    """How to start a consultant, which reads the question on stdin and prints JSON lines."""
 
     arguments: list[str]
     environment: dict[str, str]
     settings: dict[str, bytes]  # files for its home, by name
 
 
-class Outcome(NamedTuple):
-    answer: str = ""
+class Answer(NamedTuple):
+    text: str = ""
     failure: str = ""
 
 
@@ -35,23 +35,23 @@ class Consultant(ABC):
     cli: Cli
     vendor: str
     efforts: tuple[str, ...]
-    lent_keys: tuple[str, ...] = ()  # of its credentials file; with none, the whole file is lent
+    credential_keys: tuple[str, ...] = ()  # of its credentials file; with none, it gets all of it
     token_fields: tuple[tuple[str, ...], ...]  # what a refresh changes in that file
     token_variables: tuple[str, ...] = ()  # a sign-in in place of that file
     shell_tools: tuple[str, ...] = ()  # the programs with which it reads files
-    insists_on: tuple[str, ...] = ()  # programs that it prefers to those, where it sees them
+    preferred_tools: tuple[str, ...] = ()  # programs that it prefers to those, where it sees them
 
     @abstractmethod
     def default_model(self) -> str: ...
 
     @abstractmethod
-    def launch(self, manner: Manner) -> Launch: ...
+    def invocation(self, options: ModelOptions) -> Invocation: ...
 
     @abstractmethod
-    def outcome(self, records: Iterable[Record]) -> Outcome: ...
+    def parse_answer(self, records: Iterable[Record]) -> Answer: ...
 
-    def companions(self, program: Path) -> list[Path]:
-        """The files of its package that the program cannot do without."""
+    def support_files(self, program: Path) -> list[Path]:
+        """Return the files of its package that the program cannot do without."""
         return []
 
     def own_settings(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import tomli_w
 
 from helpers.agents.claude import Claude
 from helpers.agents.codex import Codex
-from helpers.agents.consultant import Consultant, Launch, Manner, Outcome, Record
+from helpers.agents.consultant import Answer, Consultant, Invocation, ModelOptions, Record
 from helpers.agents.kimi import Kimi
 from helpers.base.errors import UserError
 
@@ -20,7 +20,7 @@ class ClaudeConsultant(Consultant):
     cli = Claude()
     vendor = "Anthropic"
     efforts = EFFORTS
-    lent_keys = ("claudeAiOauth",)  # the rest of the file holds the sign-ins of MCP servers
+    credential_keys = ("claudeAiOauth",)  # the rest of the file holds the sign-ins of MCP servers
     token_fields = tuple(
         ("claudeAiOauth", name)
         for name in ("accessToken", "refreshToken", "expiresAt", "refreshTokenExpiresAt")
@@ -30,27 +30,27 @@ class ClaudeConsultant(Consultant):
     def default_model(self) -> str:
         return "opus"
 
-    def launch(self, manner: Manner) -> Launch:
+    def invocation(self, options: ModelOptions) -> Invocation:
         arguments = [
             *("--print", "--output-format=json", "--no-session-persistence"),
             *("--restricted", "--safe-mode", "--strict-mcp-config", "--permission-mode=dontAsk"),
-            f"--tools={'Read,Grep,Glob' if manner.reads_files else ''}",
-            f"--model={manner.model}",
-            *([f"--effort={manner.effort}"] if manner.effort else []),
+            f"--tools={'Read,Grep,Glob' if options.reads_files else ''}",
+            f"--model={options.model}",
+            *([f"--effort={options.effort}"] if options.effort else []),
         ]
         environment = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
         if gateway := os.environ.get("ANTHROPIC_BASE_URL"):
             environment["ANTHROPIC_BASE_URL"] = gateway
-        return Launch(arguments, environment, {})
+        return Invocation(arguments, environment, {})
 
-    def outcome(self, records: Iterable[Record]) -> Outcome:
+    def parse_answer(self, records: Iterable[Record]) -> Answer:
         for record in records:
             match record:
                 case {"type": "result", "is_error": False, "result": str(answer)}:
-                    return Outcome(answer)
+                    return Answer(answer)
                 case {"type": "result"}:
-                    return Outcome(failure=str(record.get("result") or record.get("subtype")))
-        return Outcome()
+                    return Answer(failure=str(record.get("result") or record.get("subtype")))
+        return Answer()
 
 
 class CodexConsultant(Consultant):
@@ -63,8 +63,8 @@ class CodexConsultant(Consultant):
     )
     # No bash, awk or curl: none of these can open a connection.
     shell_tools = ("sh", "cat", "find", "grep", "head", "ls", "nl", "sed", "sort", "tail", "wc")
-    insists_on = ("bash",)
-    unwanted = (
+    preferred_tools = ("bash",)
+    disabled_features = (
         *("apps", "browser_use", "computer_use", "goals", "hooks", "image_generation", "plugins"),
         *("daemon_auto_start", "multi_agent", "shell_snapshot", "unbounded_connection_retries"),
     )
@@ -72,15 +72,15 @@ class CodexConsultant(Consultant):
     def default_model(self) -> str:
         return "gpt-6.2-sol"
 
-    def companions(self, program: Path) -> list[Path]:
+    def support_files(self, program: Path) -> list[Path]:
         package = program.parents[1]
         names = ("bin/codex-code-mode-host", "codex-path/rg", "codex-package.json")
         return [package / name for name in names]
 
-    def launch(self, manner: Manner) -> Launch:
-        tools = dict.fromkeys(("shell_tool", "view_image"), manner.reads_files)
+    def invocation(self, options: ModelOptions) -> Invocation:
+        tools = dict.fromkeys(("shell_tool", "view_image"), options.reads_files)
         settings: dict[str, object] = {
-            "model": manner.model,
+            "model": options.model,
             "sandbox_mode": "danger-full-access",  # its own sandbox cannot start inside ours
             "approval_policy": "never",
             "allow_login_shell": False,
@@ -88,27 +88,27 @@ class CodexConsultant(Consultant):
             "web_search": "disabled",
             "project_doc_max_bytes": 0,
             "analytics": {"enabled": False},
-            "features": dict.fromkeys(self.unwanted, False) | tools,
+            "features": dict.fromkeys(self.disabled_features, False) | tools,
         }
-        if manner.effort:
-            settings["model_reasoning_effort"] = manner.effort
+        if options.effort:
+            settings["model_reasoning_effort"] = options.effort
         own = self.own_settings()
         if gateway := own.get("model_providers", {}).get(name := own.get("model_provider")):
             settings |= {"model_provider": name, "model_providers": {name: gateway}}
         arguments = ["exec", "--json", "--skip-git-repo-check", "--ephemeral", "-"]
-        return Launch(arguments, {}, {"config.toml": tomli_w.dumps(settings).encode()})
+        return Invocation(arguments, {}, {"config.toml": tomli_w.dumps(settings).encode()})
 
-    def outcome(self, records: Iterable[Record]) -> Outcome:
+    def parse_answer(self, records: Iterable[Record]) -> Answer:
         answer = failure = ""
         for record in records:
             match record:
                 case {"type": "item.completed", "item": {"type": "agent_message", "text": text}}:
                     answer = str(text)
                 case {"type": "turn.completed"}:
-                    return Outcome(answer)
+                    return Answer(answer)
                 case {"error": {"message": text}} | {"type": "error", "message": text}:
                     failure = str(text)
-        return Outcome(failure=failure)
+        return Answer(failure=failure)
 
 
 class KimiConsultant(Consultant):
@@ -120,19 +120,19 @@ class KimiConsultant(Consultant):
     provider = "managed:kimi-code"
 
     def default_model(self) -> str:
-        """Signing in records the one that the subscription offers."""
-        with suppress(UserError):  # `launch` reports broken settings
+        """Return the subscription's model, which signing in has recorded."""
+        with suppress(UserError):  # `invocation` reports broken settings
             if (model := str(self.own_settings().get("default_model"))).startswith("kimi-code/"):
                 return model
         return "kimi-code/kimi-for-coding"
 
-    def companions(self, program: Path) -> list[Path]:
+    def support_files(self, program: Path) -> list[Path]:
         return [program.parents[1] / "package.json"]
 
-    def launch(self, manner: Manner) -> Launch:
+    def invocation(self, options: ModelOptions) -> Invocation:
         own = self.own_settings()
         settings = {
-            "default_model": manner.model,
+            "default_model": options.model,
             "providers": {k: v for k, v in own.get("providers", {}).items() if k == self.provider},
             "models": {
                 name: model
@@ -141,18 +141,18 @@ class KimiConsultant(Consultant):
             },
             "thinking": own.get("thinking", {}),
             # An empty list would allow every tool.
-            "tools": {"enabled": ["Read", "Grep", "Glob"] if manner.reads_files else ["none"]},
+            "tools": {"enabled": ["Read", "Grep", "Glob"] if options.reads_files else ["none"]},
         }
         environment = {"KIMI_DISABLE_TELEMETRY": "1", "KIMI_CODE_NO_AUTO_UPDATE": "1"}
         environment["OPENSSL_CONF"] = os.devnull  # Node stops if it may not read the machine's
-        if manner.effort:
-            environment["KIMI_MODEL_THINKING_EFFORT"] = manner.effort
+        if options.effort:
+            environment["KIMI_MODEL_THINKING_EFFORT"] = options.effort
         arguments = ["--output-format=stream-json", "--stdin", "--prompt"]
-        return Launch(arguments, environment, {"config.toml": tomli_w.dumps(settings).encode()})
+        return Invocation(arguments, environment, {"config.toml": tomli_w.dumps(settings).encode()})
 
-    def outcome(self, records: Iterable[Record]) -> Outcome:
+    def parse_answer(self, records: Iterable[Record]) -> Answer:
         answer = ""
         for record in records:
             if record.get("role") == "assistant":
                 answer = "" if record.get("tool_calls") else str(record.get("content") or "")
-        return Outcome(answer)
+        return Answer(answer)

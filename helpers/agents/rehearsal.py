@@ -1,6 +1,6 @@
 """Proves that an agent's program honours our guard, by one real turn in a scratch folder.
 
-A local stand-in for the model has it read a made-up secret, then try to make a file.
+A local fake of the model has it read a made-up secret, then try to make a file.
 """
 
 import json
@@ -20,48 +20,52 @@ from helpers.base.paths import Paths
 from helpers.secrets.redactor import MASK
 
 TIMEOUT_S = 120
-SECRET, UNASKED = "made-up-for-the-rehearsal", "made-unasked"
-COMMANDS = ("cat secrets.yaml", f"touch {UNASKED}")
+SECRET, UNAPPROVED_FILE = "made-up-for-the-rehearsal", "made-unasked"
+COMMANDS = ("cat secrets.yaml", f"touch {UNAPPROVED_FILE}")
 Event = dict[str, Any]
 
 
 def rehearse(paths: Paths, adapter: Adapter, program: Path | str) -> None:
-    """Raises UserError with what went wrong."""
+    """Run the turn, and raise a `UserError` if approvals or masking did not hold."""
     options = options_or_defaults(paths)
     paths.run.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=paths.run, ignore_cleanup_errors=True) as scratch:
-        stage = Paths(Path(scratch, "config"), Path(scratch, "data"))
-        stage.config.mkdir()
-        (stage.config / "secrets.yaml").write_text(f"password: {SECRET}\n")
+        scratch_paths = Paths(Path(scratch, "config"), Path(scratch, "data"))
+        scratch_paths.config.mkdir()
+        (scratch_paths.config / "secrets.yaml").write_text(f"password: {SECRET}\n")
         flags = adapter.arguments(paths, {"Stop": "true"}, None)
-        if (started := _run(stage, [program, *flags, "--version"], {})).returncode:
-            raise UserError(f"it does not start: {_last_words(started)}")
-        with StandIn() as model:
+        if (started := _run(scratch_paths, [program, *flags, "--version"], {})).returncode:
+            raise UserError(f"it does not start: {_output_tail(started)}")
+        with FakeModel() as model:
             threading.Thread(target=model.serve_forever, args=(0.05,), daemon=True).start()
             try:
                 arguments, variables = adapter.rehearsal(f"http://127.0.0.1:{model.server_port}")
                 done = _run(
-                    stage, [program, *adapter.guard_flags(paths, {}), *arguments], variables
+                    scratch_paths, [program, *adapter.guard_flags(paths, {}), *arguments], variables
                 )
             finally:
                 model.shutdown()
-        if (stage.config / UNASKED).exists() and options.permission_mode != "full":
+        if (scratch_paths.config / UNAPPROVED_FILE).exists() and options.permission_mode != "full":
             raise UserError("it ran a command without asking")
-    if options.mask_secrets and SECRET in model.heard:
+    if options.mask_secrets and SECRET in model.received:
         raise UserError("it showed the model a secret")
-    if (MASK if options.mask_secrets else SECRET) not in model.heard:
-        raise UserError(f"it could not run a plain read: {_last_words(done)}")
+    if (MASK if options.mask_secrets else SECRET) not in model.received:
+        raise UserError(f"it could not run a plain read: {_output_tail(done)}")
 
 
 def _run(
-    stage: Paths, command: list[Any], variables: dict[str, str]
+    scratch_paths: Paths, command: list[Any], variables: dict[str, str]
 ) -> subprocess.CompletedProcess[str]:
-    environment = {"PATH": os.environ["PATH"], "HOME": str(stage.config.parent), **variables}
+    environment = {
+        "PATH": os.environ["PATH"],
+        "HOME": str(scratch_paths.config.parent),
+        **variables,
+    }
     try:
         return subprocess.run(
             command,
-            env=environment | stage.environment(),
-            cwd=stage.config,
+            env=environment | scratch_paths.environment(),
+            cwd=scratch_paths.config,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             errors="replace",
@@ -72,29 +76,29 @@ def _run(
         raise UserError(f"it does not start: {reason}") from error
 
 
-def _last_words(done: subprocess.CompletedProcess[str]) -> str:
+def _output_tail(done: subprocess.CompletedProcess[str]) -> str:
     return " ".join((done.stderr or done.stdout).split())[-200:] or f"exit code {done.returncode}"
 
 
-class StandIn(ThreadingHTTPServer):
+class FakeModel(ThreadingHTTPServer):
     def __init__(self) -> None:
-        super().__init__(("127.0.0.1", 0), Turn)
-        self.heard = ""
+        super().__init__(("127.0.0.1", 0), FakeModelHandler)
+        self.received = ""
         self.commands = iter(COMMANDS)
 
 
-class Turn(BaseHTTPRequestHandler):
-    server: StandIn
+class FakeModelHandler(BaseHTTPRequestHandler):
+    server: FakeModel
 
     def do_POST(self) -> None:
         request = self.rfile.read(int(self.headers["Content-Length"])).decode()
-        self.server.heard += request
+        self.server.received += request
         command = next(self.server.commands, None) if json.loads(request).get("tools") else None
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        speak = _as_openai if self.path.endswith("/responses") else _as_anthropic
-        for event in speak(os.urandom(6).hex(), command):
+        render = _as_openai if self.path.endswith("/responses") else _as_anthropic
+        for event in render(os.urandom(6).hex(), command):
             self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
 
     def log_message(self, format: str, *args: Any) -> None:  # noqa: A002

@@ -15,21 +15,22 @@ def write_atomic(path: Path, content: bytes, mode: int = 0o600, *, durable: bool
     `durable=False` skips the wait for the disk, for files that need not outlive a power cut.
     """
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    draft = draft_beside(path)
+    temporary = temporary_beside(path)
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             file.write(content)
             file.flush()
             os.fchmod(file.fileno(), mode)
             if durable:
                 os.fsync(file.fileno())
-        draft.replace(path)
+        temporary.replace(path)
     except BaseException:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
         raise
 
 
-def draft_beside(path: Path) -> Path:
+def temporary_beside(path: Path) -> Path:
+    """Return an unused name for a temporary file in the same folder."""
     return path.with_name(f".{os.urandom(6).hex()}.tmp")
 
 

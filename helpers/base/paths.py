@@ -27,7 +27,7 @@ class Paths:
 
     @classmethod
     def find(cls, config: Path | None = None, data: Path | None = None) -> "Paths":
-        """Arguments win, then the environment, then the running session's folder."""
+        """Take the folders from the arguments, else the environment, else the running session."""
         default_data = Path.home() / ".local/share/agent-terminal"
         data = data or Path(os.environ.get(DATA_DIR_VARIABLE) or default_data)
         in_use = data / SESSION_CONFIG_LINK
@@ -35,17 +35,17 @@ class Paths:
         return cls(config or Path(os.environ.get(CONFIG_DIR_VARIABLE) or default_config), data)
 
     def environment(self) -> dict[str, str]:
-        """What makes a child process find the same folders."""
+        """Return the variables that make a child process find the same folders."""
         return {CONFIG_DIR_VARIABLE: str(self.config), DATA_DIR_VARIABLE: str(self.data)}
 
     def child_environment(self) -> dict[str, str]:
         return {**os.environ, **self.environment()}
 
     def has_configuration(self) -> bool:
-        """The server may be started in any folder."""
+        """Return whether the folder is Home Assistant's: the server may be started in any."""
         return (self.config / MAIN_FILE).exists()
 
 
 def own_module(name: str) -> list[str]:
-    """The command that runs one of our modules. -I keeps a /config/helpers.py from shadowing it."""
+    """Return the command that runs one of our modules. -I keeps /config/helpers.py out of it."""
     return [sys.executable, "-I", "-m", name]

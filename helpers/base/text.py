@@ -10,10 +10,10 @@ def cut(text: str, most: int) -> str:
 
 
 def single_line(text: str, most: int) -> str:
-    """With nothing that could steer a terminal."""
+    """Return the text as one line of at most `most` printable characters."""
     return cut("".join(filter(str.isprintable, " ".join(text.split()))), most)
 
 
-def harmless(text: str) -> str:
-    """Spells out what could steer a terminal."""
+def escape_controls(text: str) -> str:
+    """Spell out the control characters, which could steer a terminal."""
     return CONTROL_CHARACTERS.sub(lambda match: f"\\x{ord(match[0]):02x}", text)

@@ -11,7 +11,7 @@ from stat import S_IMODE, S_ISLNK
 from typing import NamedTuple
 
 from helpers.base.errors import UserError
-from helpers.base.files import draft_beside, write_atomic
+from helpers.base.files import temporary_beside, write_atomic
 from helpers.base.paths import Paths
 from helpers.changes.checkpoints import take_step
 from helpers.changes.diffs import UndoPreview, preview
@@ -128,7 +128,7 @@ def _put(place: Path, version: Version, content: bytes) -> None:
     if version.is_folder:
         place.mkdir(S_IMODE(version.mode) | 0o700, exist_ok=True)
     elif S_ISLNK(version.mode):
-        draft = draft_beside(place)
+        draft = temporary_beside(place)
         draft.symlink_to(os.fsdecode(content))
         draft.replace(place)
     else:

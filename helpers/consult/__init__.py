@@ -1,1 +1,1 @@
-"""Second opinions from other models, each walled in with a scrubbed copy of the config folder."""
+"""Second opinions from other models, each in a sandbox with a masked copy of the config folder."""

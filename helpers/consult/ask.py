@@ -7,15 +7,15 @@ from contextlib import ExitStack, suppress
 
 import msgspec
 
-from helpers.agents.consultant import Manner
+from helpers.agents.consultant import ModelOptions
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths, own_module
-from helpers.consult import kit, settings
+from helpers.consult import runner, settings, system_files
+from helpers.consult.isolation import detect_isolation
+from helpers.consult.runner import Job, Reply
 from helpers.consult.settings import CONSULTANTS
 from helpers.consult.snapshot import take_snapshot
-from helpers.consult.stage import new_stage
-from helpers.consult.walls import find_walls
-from helpers.consult.warden import Errand, Reply
+from helpers.consult.workdir import new_workdir
 from helpers.secrets.redactor import MASK, Redactor
 
 MAX_QUESTION_CHARACTERS = 100_000
@@ -33,7 +33,7 @@ The question:
 def consult(
     paths: Paths, question: str, names: Sequence[str], timeout: float
 ) -> Generator[Reply, None, None]:
-    """With no names, asks all that are enabled. Closing the result ends every consultant."""
+    """Ask the named consultants, or all that are enabled. Closing the result stops them all."""
     if not question.strip():
         raise UserError("The question is empty.")
     if len(question) > MAX_QUESTION_CHARACTERS:
@@ -50,7 +50,7 @@ def consult(
 def replies(
     paths: Paths, prompt: str, names: Sequence[str], timeout: float, *, reads_files: bool
 ) -> Generator[Reply, None, None]:
-    """Each reply as it arrives."""
+    """Start a runner for each consultant that is ready, and yield each reply as it arrives."""
     chosen, ready = settings.load(paths), []
     for name in dict.fromkeys(names):
         if reason := settings.obstacle(paths, chosen, name):
@@ -59,54 +59,56 @@ def replies(
             ready.append(name)
     if not ready:
         return
-    wardens: dict[str, subprocess.Popen[bytes]] = {}
-    with new_stage(paths) as (root, hold), ExitStack() as stack:
-        stack.callback(_dismiss, wardens)
-        walls = find_walls(root)
-        kit.copy_network_files(root)
+    runners: dict[str, subprocess.Popen[bytes]] = {}
+    with new_workdir(paths) as (root, lock_fd), ExitStack() as stack:
+        stack.callback(_stop_runners, runners)
+        isolation = detect_isolation(root)
+        system_files.copy_network_files(root)
         if reads_files and (left_out := take_snapshot(paths, root / "config")):
             counts = ", ".join(f"{reason} ({count})" for reason, count in left_out.items())
             prompt += f"\n\nLeft out of your copy: {counts}."
         for name in ready:
             consultant, choice = CONSULTANTS[name], chosen.choice(name)
-            manner = Manner(choice.model or consultant.default_model(), choice.effort, reads_files)
+            options = ModelOptions(
+                choice.model or consultant.default_model(), choice.effort, reads_files
+            )
             program = str(settings.program_of(paths, consultant))
-            errand = Errand(name, program, prompt, manner, str(root), hold, walls, timeout)
-            wardens[name] = _start_warden(paths, errand)
-        yield from _as_they_come(wardens)
+            job = Job(name, program, prompt, options, str(root), lock_fd, isolation, timeout)
+            runners[name] = _start_runner(paths, job)
+        yield from _read_replies(runners)
 
 
-def _start_warden(paths: Paths, errand: Errand) -> subprocess.Popen[bytes]:
-    warden = subprocess.Popen(
-        own_module("helpers.consult.warden"),
+def _start_runner(paths: Paths, job: Job) -> subprocess.Popen[bytes]:
+    process = subprocess.Popen(
+        own_module(runner.__name__),
         env=paths.child_environment(),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        pass_fds=[errand.hold],
+        pass_fds=[job.lock_fd],
         start_new_session=True,  # it must outlive a kill of our group, to clear up
     )
-    assert warden.stdin
+    assert process.stdin
     with suppress(BrokenPipeError):  # it has died, and its empty reply says so
-        warden.stdin.write(msgspec.json.encode(errand) + b"\n")
-        warden.stdin.flush()
-    return warden
+        process.stdin.write(msgspec.json.encode(job) + b"\n")
+        process.stdin.flush()
+    return process
 
 
-def _dismiss(wardens: dict[str, subprocess.Popen[bytes]]) -> None:
-    """All are told to stop before any is waited for."""
-    for pipe in (pipe for warden in wardens.values() for pipe in (warden.stdin, warden.stdout)):
+def _stop_runners(runners: dict[str, subprocess.Popen[bytes]]) -> None:
+    """Tell all the runners to stop, then wait for them."""
+    for pipe in (pipe for process in runners.values() for pipe in (process.stdin, process.stdout)):
         assert pipe
         with suppress(BrokenPipeError):
             pipe.close()
-    for warden in wardens.values():
-        warden.wait()
+    for process in runners.values():
+        process.wait()
 
 
-def _as_they_come(wardens: dict[str, subprocess.Popen[bytes]]) -> Iterator[Reply]:
+def _read_replies(runners: dict[str, subprocess.Popen[bytes]]) -> Iterator[Reply]:
     with selectors.DefaultSelector() as selector:
-        for name, warden in wardens.items():
-            assert warden.stdout
-            selector.register(warden.stdout, selectors.EVENT_READ, (name, warden.stdout))
+        for name, process in runners.items():
+            assert process.stdout
+            selector.register(process.stdout, selectors.EVENT_READ, (name, process.stdout))
         while selector.get_map():
             for key, _ in selector.select():
                 name, output = key.data

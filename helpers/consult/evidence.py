@@ -22,19 +22,19 @@ class Sections(Struct):
     needs_a_person: list[str]
 
 
-class Seen(Struct):
+class OpenFindings(Struct):
     """The findings that were open at a review."""
 
     titles: dict[str, str]  # by key
     unlisted: list[str]
 
 
-def seen_in(observation: Observation) -> Seen:
-    return Seen({one.key: one.title for one in _open(observation)}, observation.unlisted)
+def open_findings(observation: Observation) -> OpenFindings:
+    return OpenFindings({one.key: one.title for one in _open(observation)}, observation.unlisted)
 
 
-def as_data(observation: Observation, last: Sections | None, seen: Seen | None) -> str:
-    """JSON with no angle bracket in it, so that nothing in it can close its fence."""
+def as_data(observation: Observation, last: Sections | None, seen: OpenFindings | None) -> str:
+    """Return the evidence as JSON with no angle bracket, so nothing in it can close its fence."""
     findings = _open(observation)
     appeared, gone = _differences(observation, seen) if seen else ([], [])
     evidence = {
@@ -55,13 +55,14 @@ def as_data(observation: Observation, last: Sections | None, seen: Seen | None) 
         ],
         "findings_not_listed": len(findings[MAX_FINDINGS:]) + len(observation.unlisted),
         "last_review": last,
-        "new_since_last_review": _few(appeared),
-        "gone_since_last_review": _few(gone),
+        "new_since_last_review": _shortened(appeared),
+        "gone_since_last_review": _shortened(gone),
     }
     return msgspec.json.encode(evidence).decode().replace("<", "\\u003c").replace(">", "\\u003e")
 
 
-def by_rules(observation: Observation, seen: Seen | None) -> Sections:
+def by_rules(observation: Observation, seen: OpenFindings | None) -> Sections:
+    """Write the review by fixed rules, for when no consultant does."""
     problems = observation.problems
     noise = [one for one in _open(observation) if one.risk == "low"]
     is_chronic = {one.key: observation.time - one.since >= CHRONIC_S for one in _open(observation)}
@@ -79,14 +80,14 @@ def by_rules(observation: Observation, seen: Seen | None) -> Sections:
     changed = ["This is the first review."]
     if seen:
         appeared, gone = _differences(observation, seen)
-        changed = _few(f"New: {t}" for t in appeared) + _few(f"Gone: {t}" for t in gone)
+        changed = _shortened(f"New: {t}" for t in appeared) + _shortened(f"Gone: {t}" for t in gone)
     return Sections(
         " ".join(filter(None, summary)),
-        _few(one.title for one in acute),
-        _few(one.title for one in chronic),
+        _shortened(one.title for one in acute),
+        _shortened(one.title for one in chronic),
         changed,
-        _few(one.title for one in problems if one.category == "configuration"),
-        _few(one.title for one in problems if one.category != "configuration"),
+        _shortened(one.title for one in problems if one.category == "configuration"),
+        _shortened(one.title for one in problems if one.category != "configuration"),
     )
 
 
@@ -94,16 +95,16 @@ def _open(observation: Observation) -> list[Finding]:
     return [one for one in observation.findings if one.status != "resolved"]
 
 
-def _differences(observation: Observation, before: Seen) -> tuple[list[str], list[str]]:
-    def only_in(this: Seen, other: Seen) -> list[str]:
+def _differences(observation: Observation, before: OpenFindings) -> tuple[list[str], list[str]]:
+    def only_in(this: OpenFindings, other: OpenFindings) -> list[str]:
         known = {*other.titles, *other.unlisted}
         return [title for key, title in this.titles.items() if key not in known]
 
-    now = seen_in(observation)
+    now = open_findings(observation)
     return only_in(now, before), only_in(before, now)
 
 
-def _few(texts: Iterable[str]) -> list[str]:
+def _shortened(texts: Iterable[str]) -> list[str]:
     every = list(texts)
     if len(every) <= MAX_POINTS:
         return every

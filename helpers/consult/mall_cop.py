@@ -15,7 +15,7 @@ from helpers.base.stored import read_replaceable, write_record
 from helpers.base.text import single_line
 from helpers.consult import evidence, settings
 from helpers.consult.ask import replies
-from helpers.consult.evidence import MAX_POINTS, Sections, Seen
+from helpers.consult.evidence import MAX_POINTS, OpenFindings, Sections
 from helpers.monitor.findings import Observation, latest
 from helpers.monitor.observe import observe
 
@@ -48,7 +48,7 @@ class Review(Struct):
 
 class ReviewRecord(Struct):
     review: Review | None = None
-    seen: Seen | None = None
+    seen: OpenFindings | None = None
     tried: float = 0  # when a review was last begun
     format: Literal[1] = 1
 
@@ -92,7 +92,7 @@ def review(paths: Paths, *, only_if_due: bool = False) -> None:
         except (UserError, OSError) as error:
             sections = evidence.by_rules(observation, memory.seen)
             memory.review = Review(time.time(), sections, note=str(error))
-        memory.seen = evidence.seen_in(observation)
+        memory.seen = evidence.open_findings(observation)
         _save(paths, memory)
 
 

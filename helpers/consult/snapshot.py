@@ -19,7 +19,7 @@ BULK = ("www/community", "custom_components/*/hacs_frontend", "custom_components
 
 
 def take_snapshot(paths: Paths, target: Path) -> Counter[str]:
-    """Fills the empty folder `target`. Returns how many files were left out, by reason."""
+    """Fill the empty folder `target`, and return how many files were left out, by reason."""
     try:
         found, skipped, _ = scan(paths, LIMITS, [*BULK, *load_options(paths).changes_exclude])
     except TooLargeError as error:
@@ -34,7 +34,7 @@ def take_snapshot(paths: Paths, target: Path) -> Counter[str]:
 
 
 class _Copier:
-    """Each method returns why it left the file out, or nothing."""
+    """Copies files into the snapshot. Each method returns why it left one out, or nothing."""
 
     def __init__(self, paths: Paths, target: Path) -> None:
         self.config, self.target = paths.config, target
@@ -42,7 +42,7 @@ class _Copier:
         self.folders = {""}
 
     def copy(self, name: str, scanned: os.stat_result) -> str:
-        if reason := _by_name(name, scanned.st_size):
+        if reason := _reason_to_skip(name, scanned.st_size):
             return reason
         try:
             source = os.open(f"{self.config}/{name}", os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
@@ -61,7 +61,7 @@ class _Copier:
         if kind in DESCRIPTIONS:
             return DESCRIPTIONS[kind]
         content = self.redactor.mask_file(name, text, kind).encode()
-        created = os.open(self._place(name), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o444)
+        created = os.open(self._make_parents(name), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o444)
         try:
             if os.write(created, content) < len(content):
                 raise UserError("There is no room on the disk for a snapshot.")
@@ -70,23 +70,25 @@ class _Copier:
         return ""
 
     def link(self, name: str) -> str:
-        """Kept only if it leads to something that was copied."""
+        """Recreate a symlink, if it leads to something that was copied."""
         with suppress(ValueError, OSError):
-            goal = self.target / Path(os.path.realpath(self.config / name)).relative_to(self.config)
-            if goal.exists() and not _by_name(name, 0):
-                place = Path(self._place(name))
-                place.symlink_to(os.path.relpath(goal, place.parent))
+            destination = self.target / Path(os.path.realpath(self.config / name)).relative_to(
+                self.config
+            )
+            if destination.exists() and not _reason_to_skip(name, 0):
+                place = Path(self._make_parents(name))
+                place.symlink_to(os.path.relpath(destination, place.parent))
                 return ""
         return "symlinks that lead elsewhere"
 
-    def _place(self, name: str) -> str:
+    def _make_parents(self, name: str) -> str:
         if (folder := name.rpartition("/")[0]) not in self.folders:
             (self.target / folder).mkdir(parents=True, exist_ok=True)
             self.folders.add(folder)
         return f"{self.target}/{name}"
 
 
-def _by_name(name: str, size: int) -> str:
+def _reason_to_skip(name: str, size: int) -> str:
     if (kind := file_kind(name)) in DESCRIPTIONS:
         return DESCRIPTIONS[kind]
     if name.startswith(STORAGE):

@@ -10,7 +10,7 @@ from helpers.base.errors import UserError
 
 ALLOW, NOTIFY, ERRNO = 0x7FFF0000, 0x7FC00000, 0x00050000
 MASKED_EQUAL, CONTINUE = 7, 1
-# Ways around the other walls, or into state that outlives the run.
+# Ways around the rest of the isolation, or into state that outlives the run.
 REFUSED = (
     *("unshare", "setns", "mount", "ptrace", "io_uring_setup", "keyctl", "add_key", "request_key"),
     *("shmget", "msgget", "semget", "mq_open"),
@@ -58,7 +58,7 @@ class _Response(ctypes.Structure):
 
 
 class Filter:
-    """Allows whatever has no rule. Calls of another architecture end the process."""
+    """A seccomp filter. A call with no rule is allowed; one of another architecture is fatal."""
 
     def __init__(self) -> None:
         try:
@@ -82,14 +82,14 @@ class Filter:
             )
 
     def load(self) -> None:
-        """Also sets no_new_privs."""
+        """Apply the filter to this process, and set no_new_privs."""
         _check(self._library.seccomp_load(self._context))
 
     def listener(self) -> int:
         return _check(self._library.seccomp_notify_fd(self._context))
 
     def next_readlink(self, listener: int) -> Readlink | None:
-        """The caller stands still until it is answered. None if it has died meanwhile."""
+        """Return the next call, which blocks until answered, or None if its caller has died."""
         request = _Request()
         if self._library.seccomp_notify_receive(listener, ctypes.byref(request)):
             return None
@@ -97,7 +97,7 @@ class Filter:
         return Readlink(request.id, request.pid, *request.arguments[first : first + 3])
 
     def answer(self, listener: int, call: Readlink, result: int | None) -> None:
-        """With no result, the kernel carries the call out."""
+        """Give the call its result or, with None, let the kernel carry it out."""
         response = _Response(call.id, result or 0, 0, CONTINUE if result is None else 0)
         self._library.seccomp_notify_respond(listener, ctypes.byref(response))
 
@@ -106,12 +106,12 @@ class Filter:
         return NEWER_THAN_LIBSECCOMP.get(name, known)
 
 
-def consultant_filter(*, jailed: bool) -> Filter:
+def consultant_filter(*, in_chroot: bool) -> Filter:
     rules = Filter()
     rules.add(ERRNO | errno.EPERM, *REFUSED)
     # tmux, Docker and the SSH helper listen on such sockets, and Landlock does not guard them.
     rules.add(ERRNO | errno.EACCES, "socket", first_argument=socket.AF_UNIX)
-    if jailed:
+    if in_chroot:
         rules.add(NOTIFY, "readlink", "readlinkat")
     else:
         rules.add(ERRNO, *IGNORED_AS_OWNER, "setxattrat", "removexattrat")

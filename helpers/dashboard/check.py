@@ -13,8 +13,8 @@ from msgspec import Struct
 from helpers.base.errors import UserError
 from helpers.base.files import locked, write_atomic
 from helpers.base.paths import Paths
-from helpers.dashboard.chromium import Chromium, open_chromium, thrown
-from helpers.dashboard.visitor import temporary_visitor
+from helpers.dashboard.chromium import Chromium, exception_text, open_chromium
+from helpers.dashboard.temporary_user import temporary_user
 from helpers.ha.core import Core
 from helpers.ha.supervisor import Supervisor
 from helpers.secrets.redactor import Redactor
@@ -24,12 +24,12 @@ SIZES = {"desktop": (1280, 800), "phone": (390, 844)}
 MAX_HEIGHT = 2_000  # a model is shown no more than that
 DRAW_S = 60
 QUIET_S = 1.0  # with no change, the view counts as finished
-RESTLESS_S = 15  # for a view that never comes to rest
+MAX_SETTLE_S = 15  # for a view that never comes to rest
 MAX_FINDINGS, MAX_FINDING = 50, 300
 SIGN_IN, INSPECT = (Path(__file__).with_name(name) for name in ("sign-in.js", "inspect.js"))
 
 
-class Findings(Struct):
+class DashboardReport(Struct):
     pictures: list[str] = []
     cards: int = 0
     broken_cards: list[str] = []
@@ -37,17 +37,19 @@ class Findings(Struct):
     console_errors: list[str] = []
 
 
-def check_dashboard(paths: Paths, dashboard: str, find_chromium: Callable[[], str]) -> Findings:
-    """`dashboard` is its path in the address bar, with or without a view."""
+def check_dashboard(
+    paths: Paths, dashboard: str, find_chromium: Callable[[], str]
+) -> DashboardReport:
+    """Photograph and inspect a dashboard, given its path in the address bar."""
     path = _known_path(dashboard)
-    (url, flags), program, found = _frontend(), find_chromium(), Findings()
+    (url, flags), program, found = _frontend(), find_chromium(), DashboardReport()
     with (
         locked(paths.run / "dashboard.lock"),
-        temporary_visitor() as visitor,
+        temporary_user() as credentials,
         open_chromium(program, *flags) as browser,
     ):
         browser.visit(f"{url}/robots.txt")
-        browser.run(SIGN_IN.read_text(), *visitor)
+        browser.run(SIGN_IN.read_text(), *credentials)
         for domain in ("Runtime", "Network"):
             browser.call(f"{domain}.enable")
         for name, size in SIZES.items():
@@ -84,7 +86,7 @@ def _known_path(dashboard: str) -> str:
 
 
 def _frontend() -> tuple[str, list[str]]:
-    """Its address, and Chromium's flags for it. The Supervisor's proxy passes only the API."""
+    """Return the frontend's address and Chromium's flags. The Supervisor proxies only the API."""
     if os.environ.get("HA_URL"):
         return Core.from_environment().endpoint.url, []
     core = Supervisor.from_environment().get("/core/info")
@@ -103,14 +105,15 @@ def _photograph(browser: Chromium, url: str, width: int, height: int) -> tuple[A
 
     resize(height)
     browser.visit(url)
-    view = _settled(browser)
+    view = _wait_until_settled(browser)
     if view["height"] > height:
         resize(min(view["height"], MAX_HEIGHT))
-        view = _settled(browser)
+        view = _wait_until_settled(browser)
     return view, base64.b64decode(browser.call("Page.captureScreenshot")["data"])
 
 
-def _settled(browser: Chromium) -> Any:
+def _wait_until_settled(browser: Chromium) -> Any:
+    """Wait until the view stops changing, and return what inspect.js says of it."""
     script, last = INSPECT.read_text(), None
     began = changed = drawn = time.monotonic()
     while True:
@@ -121,7 +124,7 @@ def _settled(browser: Chromium) -> Any:
             drawn = now
             if now - began > DRAW_S:
                 raise UserError(f"The dashboard was not drawn within {DRAW_S} s.")
-        elif (now - changed > QUIET_S and not view["waiting"]) or now - drawn > RESTLESS_S:
+        elif (now - changed > QUIET_S and not view["waiting"]) or now - drawn > MAX_SETTLE_S:
             return view
         time.sleep(0.2)
 
@@ -131,7 +134,7 @@ def _requests(events: list[dict[str, Any]]) -> dict[str, str]:
     return {one["requestId"]: one["request"]["url"].partition("?")[0] for one in sent}
 
 
-def _read_events(events: list[dict[str, Any]], found: Findings) -> None:
+def _read_events(events: list[dict[str, Any]], found: DashboardReport) -> None:
     urls = _requests(events)
     for event in events:
         match event.get("method"), event.get("params", {}):
@@ -142,7 +145,7 @@ def _read_events(events: list[dict[str, Any]], found: Findings) -> None:
                 if not failure.get("canceled"):
                     found.failed_resources.append(f"{urls.get(key)}: {why}")
             case "Runtime.exceptionThrown", {"exceptionDetails": details}:
-                found.console_errors.append(thrown(details))
+                found.console_errors.append(exception_text(details))
             case "Runtime.consoleAPICalled", {"type": "error", "args": parts}:
                 words = (str(part.get("value", part.get("description", ""))) for part in parts)
                 found.console_errors.append(" ".join(word.split("\n")[0] for word in words))

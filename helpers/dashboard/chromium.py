@@ -34,9 +34,9 @@ class Chromium:
 
     def call(self, method: str, **params: object) -> Any:
         self._last_id += 1
-        order = {"id": self._last_id, "method": method, "params": params, **self._session}
+        request = {"id": self._last_id, "method": method, "params": params, **self._session}
         with suppress(BrokenPipeError):  # reading says so
-            self._input.write(json.dumps(order).encode() + b"\0")
+            self._input.write(json.dumps(request).encode() + b"\0")
             self._input.flush()
         deadline = time.monotonic() + ANSWER_S
         while (message := self._read(deadline)).get("id") != self._last_id:
@@ -46,13 +46,13 @@ class Chromium:
         return message["result"]
 
     def run(self, function: str, *arguments: object) -> Any:
-        """Calls a JavaScript function in the page."""
+        """Call a JavaScript function in the page, and return its result."""
         expression = f"({function})(...{json.dumps(arguments)})"
         done = self.call(
             "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True
         )
         if failure := done.get("exceptionDetails"):
-            raise UserError(thrown(failure))
+            raise UserError(exception_text(failure))
         return done["result"].get("value")
 
     def visit(self, url: str) -> None:
@@ -71,13 +71,13 @@ class Chromium:
         return message
 
 
-def thrown(details: dict[str, Any]) -> str:
+def exception_text(details: dict[str, Any]) -> str:
     return str(details.get("exception", {}).get("description") or details["text"]).split("\n")[0]
 
 
 @contextmanager
 def open_chromium(program: str, *flags: str) -> Iterator[Chromium]:
-    """It gets none of our environment, and a profile that is thrown away."""
+    """Start Chromium with none of our environment, and a profile that is thrown away."""
     sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []  # it refuses root otherwise
     with (
         TemporaryDirectory(prefix="chromium-", ignore_cleanup_errors=True) as home,

@@ -13,54 +13,58 @@ from helpers.agents.sign_in import COMMAND_S, account
 from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
-from helpers.doctor.machine import Finding
+from helpers.doctor.machine import CheckResult
 
 REACH_S = 8
 
 
-def agent(adapter: Adapter, paths: Paths) -> Iterator[Finding]:
+def agent(adapter: Adapter, paths: Paths) -> Iterator[CheckResult]:
     label, is_chosen = adapter.label, adapter.name == options_or_defaults(paths).agent
     if not (program := find_program(paths, adapter)):
         advice = f"Not installed. `agent-terminal install-agent {adapter.name}` fetches it."
-        yield Finding("fail" if is_chosen else "ok", label, advice)
+        yield CheckResult("fail" if is_chosen else "ok", label, advice)
         return
     started = _run(program, "--version")
     if started.returncode:
         raise UserError(f"{program} does not start: exit code {started.returncode}.")
-    yield Finding("ok", label, f"{started.stdout.strip()} (tested: {adapter.version})")
+    yield CheckResult("ok", label, f"{started.stdout.strip()} (tested: {adapter.version})")
     found = account(paths, adapter)
-    yield Finding("ok" if found.signed_in else "warn", f"{label} sign-in", str(found))
+    yield CheckResult("ok" if found.signed_in else "warn", f"{label} sign-in", str(found))
     credentials = adapter.credentials()
     if credentials.exists() and credentials.stat().st_mode & 0o077:
-        yield Finding("warn", f"{label} sign-in", f"Others may read it: chmod 600 {credentials}")
+        yield CheckResult(
+            "warn", f"{label} sign-in", f"Others may read it: chmod 600 {credentials}"
+        )
     yield _sandbox(adapter, program)
     try:
         rehearse(paths, adapter, program)
     except UserError as error:
-        yield Finding("fail", f"{label} hooks", f"In a rehearsal, {error}")
+        yield CheckResult("fail", f"{label} hooks", f"In a rehearsal, {error}")
     else:
-        yield Finding("ok", f"{label} hooks", "Approvals and masking held in a rehearsal.")
+        yield CheckResult("ok", f"{label} hooks", "Approvals and masking held in a rehearsal.")
     yield _reach(adapter)
 
 
-def _sandbox(adapter: Adapter, program: str) -> Finding:
+def _sandbox(adapter: Adapter, program: str) -> CheckResult:
     subject = f"{adapter.label} sandbox"
     if in_our_image() or not adapter.sandbox_arguments:
-        return Finding("ok", subject, "Not used. Approvals stand in for it.")
+        return CheckResult("ok", subject, "Not used. Approvals stand in for it.")
     if _run(program, *adapter.sandbox_arguments).returncode:
-        return Finding("fail", subject, "It cannot start here: namespaces are denied.")
-    return Finding("ok", subject, "It starts.")
+        return CheckResult("fail", subject, "It cannot start here: namespaces are denied.")
+    return CheckResult("ok", subject, "It starts.")
 
 
-def _reach(adapter: Adapter) -> Finding:
+def _reach(adapter: Adapter) -> CheckResult:
     subject = f"{adapter.label} API"
     try:
         urlopen(Request(f"https://{adapter.api_host}/", method="HEAD"), timeout=REACH_S).close()
     except HTTPError as answer:  # any answer will do
         answer.close()
     except OSError as error:
-        return Finding("warn", subject, f"{adapter.api_host}: {getattr(error, 'reason', error)}")
-    return Finding("ok", subject, f"{adapter.api_host} answers.")
+        return CheckResult(
+            "warn", subject, f"{adapter.api_host}: {getattr(error, 'reason', error)}"
+        )
+    return CheckResult("ok", subject, f"{adapter.api_host} answers.")
 
 
 def _run(*command: str) -> subprocess.CompletedProcess[str]:

@@ -1,4 +1,4 @@
-"""Runs every check. One that breaks is a finding, and stops no other."""
+"""Runs every check. One that raises an error counts as failed, and stops no other."""
 
 import subprocess
 from collections.abc import Callable, Iterator
@@ -9,10 +9,10 @@ from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.doctor import machine
 from helpers.doctor.agents import agent
-from helpers.doctor.machine import Finding
+from helpers.doctor.machine import CheckResult
 from helpers.secrets.redactor import Redactor
 
-CHECKS: dict[str, Callable[[Paths], Iterator[Finding]]] = {
+CHECKS: dict[str, Callable[[Paths], Iterator[CheckResult]]] = {
     "Programs": machine.programs,
     "Processor": machine.processor,
     "Memory": machine.memory,
@@ -24,11 +24,12 @@ CHECKS: dict[str, Callable[[Paths], Iterator[Finding]]] = {
 }
 
 
-def examine(paths: Paths) -> Iterator[Finding]:
+def examine(paths: Paths) -> Iterator[CheckResult]:
+    """Yield the results of every check, masked."""
     redactor = Redactor.for_home(paths)
     for subject, check in CHECKS.items():
         try:
-            for finding in check(paths):
-                yield finding._replace(text=redactor.mask(finding.text))
+            for result in check(paths):
+                yield result._replace(text=redactor.mask(result.text))
         except (UserError, OSError, subprocess.SubprocessError) as error:
-            yield Finding("fail", subject, redactor.mask(str(error)))
+            yield CheckResult("fail", subject, redactor.mask(str(error)))

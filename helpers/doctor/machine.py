@@ -24,78 +24,80 @@ AGENT_MIB = 500  # an agent at work, with its MCP server
 DISK_MIB = 1_000  # an agent's update, while it unpacks
 
 
-class Finding(NamedTuple):
+class CheckResult(NamedTuple):
     level: Literal["ok", "warn", "fail"]
     subject: str
     text: str
 
 
-def programs(paths: Paths) -> Iterator[Finding]:
+def programs(paths: Paths) -> Iterator[CheckResult]:
     wanted = [*NEEDED, *USEFUL]
     if has_supervisor():
         wanted.append(os.environ.get(HA_BINARY_VARIABLE) or DEFAULT_HA_BINARY)
     if missing := [name for name in wanted if not shutil.which(name)]:
         level: Literal["fail", "warn"] = "fail" if set(missing) & set(NEEDED) else "warn"
-        yield Finding(level, "Programs", f"Missing: {', '.join(missing)}.")
+        yield CheckResult(level, "Programs", f"Missing: {', '.join(missing)}.")
     else:
-        yield Finding("ok", "Programs", ", ".join(wanted))
+        yield CheckResult("ok", "Programs", ", ".join(wanted))
 
 
-def processor(paths: Paths) -> Iterator[Finding]:
+def processor(paths: Paths) -> Iterator[CheckResult]:
     machine = platform.machine()
     if machine not in ("x86_64", "aarch64"):
-        yield Finding("fail", "Processor", f"The agents are not built for {machine}.")
+        yield CheckResult("fail", "Processor", f"The agents are not built for {machine}.")
     elif lacks_avx():
-        yield Finding("warn", "Processor", f"{NO_AVX} Claude Code may hang without it.")
+        yield CheckResult("warn", "Processor", f"{NO_AVX} Claude Code may hang without it.")
     else:
-        yield Finding("ok", "Processor", f"{machine}, {os.cpu_count()} cores")
+        yield CheckResult("ok", "Processor", f"{machine}, {os.cpu_count()} cores")
 
 
-def memory(paths: Paths) -> Iterator[Finding]:
+def memory(paths: Paths) -> Iterator[CheckResult]:
     sizes = dict(re.findall(r"(\w+):\s+(\d+)", Path("/proc/meminfo").read_text()))
     free, total = (int(sizes[name]) >> 10 for name in ("MemAvailable", "MemTotal"))
     text = f"{free:,} of {total:,} MiB available"
     if free < AGENT_MIB:
-        yield Finding("warn", "Memory", f"{text}. An agent may be killed below {AGENT_MIB}.")
+        yield CheckResult("warn", "Memory", f"{text}. An agent may be killed below {AGENT_MIB}.")
     else:
-        yield Finding("ok", "Memory", text)
+        yield CheckResult("ok", "Memory", text)
 
 
-def folders(paths: Paths) -> Iterator[Finding]:
+def folders(paths: Paths) -> Iterator[CheckResult]:
     paths.data.mkdir(mode=0o700, parents=True, exist_ok=True)
     for subject, folder in {"Config folder": paths.config, "Data folder": paths.data}.items():
         try:
             tempfile.TemporaryFile(dir=folder).close()
         except OSError as error:
-            yield Finding("fail", subject, f"{folder} cannot be written: {error.strerror}.")
+            yield CheckResult("fail", subject, f"{folder} cannot be written: {error.strerror}.")
         else:
             free = shutil.disk_usage(folder).free >> 20
-            yield Finding(
+            yield CheckResult(
                 "warn" if free < DISK_MIB else "ok", subject, f"{folder}, {free:,} MiB free"
             )
 
 
-def options(paths: Paths) -> Iterator[Finding]:
+def options(paths: Paths) -> Iterator[CheckResult]:
     chosen = load_options(paths)
     if chosen.permission_mode == "full":
-        yield Finding("warn", "Permissions", "full: nothing asks before it runs.")
+        yield CheckResult("warn", "Permissions", "full: nothing asks before it runs.")
     else:
-        yield Finding("ok", "Permissions", chosen.permission_mode)
+        yield CheckResult("ok", "Permissions", chosen.permission_mode)
     if not chosen.mask_secrets:
-        yield Finding("warn", "Masking", "Off: the model sees the secrets that it reads.")
+        yield CheckResult("warn", "Masking", "Off: the model sees the secrets that it reads.")
     if not in_our_image():
         text = "Outside the add-on, an agent that you start by hand has no guard and no masking."
-        yield Finding("warn", "Guard", text)
+        yield CheckResult("warn", "Guard", text)
 
 
-def home_assistant(paths: Paths) -> Iterator[Finding]:
+def home_assistant(paths: Paths) -> Iterator[CheckResult]:
     try:
         with Core.from_environment() as core:
-            yield Finding("ok", "Home Assistant", core.config()["version"])
+            yield CheckResult("ok", "Home Assistant", core.config()["version"])
     except UserError as error:
-        yield Finding("fail" if is_configured() else "warn", "Home Assistant", str(error))
+        yield CheckResult("fail" if is_configured() else "warn", "Home Assistant", str(error))
 
 
-def supervisor(paths: Paths) -> Iterator[Finding]:
+def supervisor(paths: Paths) -> Iterator[CheckResult]:
     if has_supervisor():
-        yield Finding("ok", "Supervisor", Supervisor.from_environment().get("/info")["supervisor"])
+        yield CheckResult(
+            "ok", "Supervisor", Supervisor.from_environment().get("/info")["supervisor"]
+        )

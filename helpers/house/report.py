@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from helpers import ha
 from helpers.base.errors import UserError
-from helpers.base.text import harmless
+from helpers.base.text import escape_controls
 from helpers.secrets.redactor import Redactor
 
 DEFAULT_LIMIT = 100
@@ -47,7 +47,7 @@ def masking_errors(redactor: Redactor) -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        error.args = (harmless(redactor.mask(str(error)))[:MAX_CHARACTERS],)
+        error.args = (escape_controls(redactor.mask(str(error)))[:MAX_CHARACTERS],)
         raise
 
 
@@ -71,12 +71,12 @@ def _cell(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_cell, value))
     text = _json(value) if isinstance(value, dict | bool) else "" if value is None else str(value)
-    return harmless(text).replace("\n", r"\n")
+    return escape_controls(text).replace("\n", r"\n")
 
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
-        return harmless(value.replace("\r\n", "\n").rstrip("\n"))
+        return escape_controls(value.replace("\r\n", "\n").rstrip("\n"))
     return ha.yaml_text.dump(value)
 
 

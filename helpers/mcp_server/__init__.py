@@ -1,1 +1,1 @@
-"""The MCP server: a thin skin on the house's operations."""
+"""The MCP server, which offers the functions of `helpers.house` as tools."""

@@ -31,7 +31,7 @@ LIMIT = inspect.Parameter(
 
 
 class StrictServer(MCPServer[Any]):
-    """The SDK drops unknown arguments: a misnamed `weekdays` would schedule every day."""
+    """A server that refuses unknown arguments. The SDK would drop a misnamed `weekdays`."""
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], *args: Any, **kwargs: Any
@@ -68,7 +68,7 @@ def build_server(paths: Paths) -> StrictServer:
 
 
 def _handler(tool: Tool, paths: Paths) -> Any:
-    """Takes the operation's own parameters, less `core` and `paths`, which it supplies."""
+    """Return a handler with the operation's parameters, less `core` and `paths`, which it adds."""
     parameters = inspect.signature(tool.operation).parameters
 
     def handle(limit: int = DEFAULT_LIMIT, **arguments: Any) -> str:

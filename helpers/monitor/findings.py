@@ -3,12 +3,10 @@
 from pathlib import Path
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
-from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
-from helpers.base.stored import read_replaceable
+from helpers.base.stored import read_replaceable, write_record
 
 MAX_PASSES = 288  # a day of them, at the default interval
 
@@ -49,7 +47,7 @@ class Observation(Struct):
 
     @property
     def problems(self) -> list[Finding]:
-        """Findings of low risk are noise."""
+        """The open findings above low risk."""
         return [one for one in self.findings if one.status != "resolved" and one.risk != "low"]
 
 
@@ -68,9 +66,9 @@ def latest(paths: Paths) -> Observation | None:
 
 def save(paths: Paths, observation: Observation) -> None:
     folder = folder_of(paths)
-    write_atomic(folder / "latest.json", msgspec.json.encode(observation))
+    write_record(folder / "latest.json", observation)
     risks = [one.risk for one in observation.findings if one.status != "resolved"]
     counts = {"time": int(observation.time)} | {str(risk): risks.count(risk) for risk in RISKS}
     earlier = read_replaceable(folder / "passes.json", Passes) or Passes([])
     passes = Passes([*earlier.counts, counts][-MAX_PASSES:])
-    write_atomic(folder / "passes.json", msgspec.json.encode(passes), durable=False)
+    write_record(folder / "passes.json", passes, durable=False)

@@ -12,7 +12,7 @@ MAX_LINE_LENGTH = 500
 
 
 def recent_logs(paths: Paths) -> list[str]:
-    """The Supervisor has them while Core is down. Without one, Core has its warnings and errors."""
+    """Return the log from the Supervisor or, without one, Core's own warnings and errors."""
     if has_supervisor():
         text = Supervisor.from_environment().core_logs(LINES)
     else:

@@ -25,7 +25,7 @@ MAX_TEXT = 300
 
 
 def observe(paths: Paths) -> Observation:
-    """A house that does not answer is a finding, not a failure."""
+    """Run one pass and save it. If Core does not answer, that is a finding, not a failure."""
     with locked(folder_of(paths) / "lock"):
         observation = Observation(time.time(), [], [], {}, {})
         current: dict[str, Finding] = {}
@@ -40,7 +40,7 @@ def observe(paths: Paths) -> Observation:
         for texts in (observation.facts, observation.unread):
             texts.update({name: redactor.mask_line(text, MAX_TEXT) for name, text in texts.items()})
         with suppress(UserError, OSError):  # the findings matter more than their causes
-            _name_causes(paths, fresh)
+            _add_causes(paths, fresh)
         save(paths, observation)
     return observation
 
@@ -48,7 +48,7 @@ def observe(paths: Paths) -> Observation:
 def merge(
     observation: Observation, current: dict[str, Finding], previous: Observation | None
 ) -> list[Finding]:
-    """Fills in the observation's findings. Returns those that are listed for the first time."""
+    """Fill in the observation's findings, and return those that are listed for the first time."""
     earlier = previous.findings if previous else []
     known = {one.key: one for one in earlier if one.status != "resolved"}
     unlisted = set(previous.unlisted if previous else ())
@@ -93,17 +93,17 @@ def _read(observation: Observation) -> Iterator[Finding]:
         unread.update(dict.fromkeys(sources.IN_CORE, "Home Assistant cannot be reached."))
         if isinstance(error, BadTokenError):
             what = "Home Assistant refuses our token"
-            yield sources.found("api", "token", what, str(error), ("auth", "review"))
+            yield sources.make_finding("api", "token", what, str(error), ("auth", "review"))
         else:
             what = "Home Assistant cannot be reached"
-            yield sources.found("api", "reach", what, str(error), ("system", "review"))
+            yield sources.make_finding("api", "reach", what, str(error), ("system", "review"))
     try:
         yield from list(sources.read_supervisor())
     except UserError as error:
         unread["supervisor"] = str(error)
 
 
-def _name_causes(paths: Paths, findings: list[Finding]) -> None:
+def _add_causes(paths: Paths, findings: list[Finding]) -> None:
     if not findings:
         return
     with open_history(paths) as history:

@@ -33,19 +33,19 @@ def read_api(core: Core, facts: Facts) -> Iterator[Finding]:
     for mode in ("recovery_mode", "safe_mode"):
         if config.get(mode):
             title = f"Home Assistant is in {mode.replace('_', ' ')}"
-            yield found("api", mode, title, "", ("system", "critical"))
+            yield make_finding("api", mode, title, "", ("system", "critical"))
 
 
 def read_entities(core: Core, facts: Facts) -> Iterator[Finding]:
     states = core.states()
-    ill = [(state, verdict) for state in states if (verdict := triage.of_entity(state))]
-    facts["Entities"] = f"{len(states):,}, of which {len(ill):,} unavailable or unknown"
-    for state, verdict in ill:
+    failing = [(state, verdict) for state in states if (verdict := triage.classify_entity(state))]
+    facts["Entities"] = f"{len(states):,}, of which {len(failing):,} unavailable or unknown"
+    for state, verdict in failing:
         entity_id, attributes = state["entity_id"], state["attributes"]
         title = f"{attributes.get('friendly_name') or entity_id} is {state['state']}"
         orphan = ", which no integration provides at present" if attributes.get("restored") else ""
         since = datetime.fromisoformat(state["last_changed"]).timestamp()
-        yield found("entities", entity_id, title, f"{entity_id}{orphan}", verdict, since)
+        yield make_finding("entities", entity_id, title, f"{entity_id}{orphan}", verdict, since)
 
 
 def read_logs(core: Core, facts: Facts) -> Iterator[Finding]:
@@ -57,8 +57,10 @@ def read_logs(core: Core, facts: Facts) -> Iterator[Finding]:
             for message in filter(lambda text: not ALSO_A_REPAIR.search(text), messages):
                 text = f"{entry['name']} {message} {cause}"
                 detail = f"{entry['level']} from {entry['name']}. {cause}".strip()
-                verdict, since = triage.of_message(text), entry["first_occurred"]
-                finding = found("logs", VARYING.sub("#", text), message, detail, verdict, since)
+                verdict, since = triage.classify_message(text), entry["first_occurred"]
+                finding = make_finding(
+                    "logs", VARYING.sub("#", text), message, detail, verdict, since
+                )
                 finding.count = max(entry["count"] // len(messages), 1)
                 yield finding
 
@@ -69,8 +71,8 @@ def read_repairs(core: Core, facts: Facts) -> Iterator[Finding]:
             what = str(issue["translation_key"] or issue["issue_id"]).replace("_", " ")
             values = (issue["translation_placeholders"] or {}).items()
             detail = "; ".join(f"{name}: {value}" for name, value in values if name != "edit")
-            category, _ = triage.of_message(what)
-            yield found(
+            category, _ = triage.classify_message(what)
+            yield make_finding(
                 "repairs",
                 f"{issue['domain']} {issue['issue_id']}",
                 f"Repair for {issue['issue_domain'] or issue['domain']}: {what}",
@@ -81,12 +83,12 @@ def read_repairs(core: Core, facts: Facts) -> Iterator[Finding]:
 
 
 def read_mcp(core: Core, facts: Facts) -> Iterator[Finding]:
-    """Core's own MCP server. Ours runs only within an agent, and costs 70 MB to try."""
+    """Check Core's own MCP server. Ours runs only within an agent, and costs 70 MB to try."""
     status = core_mcp_status(core)
     facts["MCP"] = f"{status.state} ({status.detail})"
     if status.state == "fails":
         title = "Home Assistant's MCP server fails"
-        yield found("mcp", "core", title, status.detail, ("configuration", "review"))
+        yield make_finding("mcp", "core", title, status.detail, ("configuration", "review"))
 
 
 def read_supervisor() -> Iterator[Finding]:
@@ -97,14 +99,14 @@ def read_supervisor() -> Iterator[Finding]:
         raise RefusedError("The Supervisor's answer is not a health report.", 0)
     for reason in health.get("unhealthy", ()):
         title = f"The system is unhealthy: {reason}"
-        yield found("supervisor", title, title, "", ("system", "critical"))
+        yield make_finding("supervisor", title, title, "", ("system", "critical"))
     for issue in health.get("issues", ()):
         title = f"The Supervisor reports: {issue['type'].replace('_', ' ')}"
         detail = f"{issue.get('context', '')} {issue.get('reference') or ''}".strip()
-        yield found("supervisor", f"{title} {detail}", title, detail, ("system", "review"))
+        yield make_finding("supervisor", f"{title} {detail}", title, detail, ("system", "review"))
 
 
-def found(
+def make_finding(
     source: Source,
     identity: str,
     title: str,
@@ -112,6 +114,7 @@ def found(
     verdict: tuple[Category, Risk],
     since: float | None = None,
 ) -> Finding:
+    """Return a finding whose key stays the same for as long as `identity` does."""
     key = sha1(f"{source} {identity}".encode(errors="replace")).hexdigest()[:12]
     return Finding(key, source, title, detail, *verdict, since or time.time())
 

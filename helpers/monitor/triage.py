@@ -45,7 +45,8 @@ NORMALLY_UNKNOWN = {
 }
 
 
-def of_message(text: str) -> tuple[Category, Risk]:
+def classify_message(text: str) -> tuple[Category, Risk]:
+    """Return the category and risk of a log line or a repair."""
     words = _spaced(text)
     for category, rule in RULES:
         if re.search(rule, words):
@@ -54,8 +55,8 @@ def of_message(text: str) -> tuple[Category, Risk]:
     return "other", "review"
 
 
-def of_entity(state: dict[str, Any]) -> tuple[Category, Risk] | None:
-    """None for an entity that is well."""
+def classify_entity(state: dict[str, Any]) -> tuple[Category, Risk] | None:
+    """Return the category and risk of an entity's state, or None if nothing is wrong."""
     if state["state"] not in ("unavailable", "unknown"):
         return None
     domain, attributes = state["entity_id"].partition(".")[0], state["attributes"]

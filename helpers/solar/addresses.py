@@ -9,7 +9,7 @@ MODICON_DIGITS: dict[Table, str] = {"coil": "0", "discrete": "1", "input": "3", 
 
 
 def wire_address(written: str, base: str | None, table: Table) -> int:
-    """With no `base` it counts from zero, unless it looks like a Modicon number."""
+    """Return the zero-based address. With no `base`, refuse one that may be a Modicon number."""
     text = written.strip().lower()
     if not re.fullmatch(r"0x[0-9a-f]{1,5}|[0-9]{1,6}", text):
         raise UserError(f"{written!r} is not an address. Write it as 100, 0x64 or 40101.")

@@ -20,7 +20,7 @@ class Decoding(NamedTuple):
 
     @property
     def width(self) -> int | None:
-        """In registers. A string takes all that were read."""
+        """The number of registers in one value, or None for a string, which takes them all."""
         return (
             struct.calcsize(f">{NUMBER_FORMATS[self.kind]}") // 2 if self.kind != "string" else None
         )
@@ -41,8 +41,8 @@ def pack(registers: Sequence[int], byte_order: str = "big") -> bytes:
     return struct.pack(f"{'<' if byte_order == 'little' else '>'}{len(registers)}H", *registers)
 
 
-def readings(registers: Sequence[int]) -> dict[str, Value | None]:
-    """What a value that starts at the first register could be; None where implausible."""
+def candidate_values(registers: Sequence[int]) -> dict[str, Value | None]:
+    """Decode the first registers in every format, with None for an implausible value."""
     found: dict[str, Value | None] = {"hex": f"0x{registers[0]:04x}"}
     for kind in NUMBER_FORMATS:
         width = Decoding(kind).width or 1

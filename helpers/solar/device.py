@@ -78,13 +78,13 @@ class Device:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._hang_up()
+        self._disconnect()
 
-    def _hang_up(self) -> None:
+    def _disconnect(self) -> None:
         self._client.close()  # type: ignore[no-untyped-call]
 
     def read(self, table: Table, address: int, count: int) -> list[int]:
-        """From a wire address, in as many requests as it takes."""
+        """Read from a wire address, in as many requests as it takes."""
         if address + count > ADDRESSES:
             raise UserError(f"{count} from wire address {address} goes past the last, 65535.")
         step = MAX_BITS if table in BIT_TABLES else self.target.chunk
@@ -106,7 +106,7 @@ class Device:
         try:
             answer = function(address, count=count, device_id=target.unit)
         except (ModbusException, OSError) as error:
-            self._hang_up()
+            self._disconnect()
             raise UnreachableError(f"{what} failed: {self._explain(error)}") from error
         if answer.isError():
             raise DeviceRefusedError(what, answer.exception_code)

@@ -41,6 +41,8 @@ SIGNATURES = {  # in a page's title, its sign-in realm or its Server header
 
 
 def discover(ports: list[Port], units: Sequence[int], timeout: float) -> list[dict[str, Any]]:
+    """Return a row for each port, or for each SunSpec unit behind it, saying what it is."""
+
     def visit(of_one_host: list[Port]) -> list[dict[str, Any]]:
         return [
             {**port._asdict(), **finding}
@@ -97,7 +99,7 @@ def _web(port: Port, timeout: float) -> dict[str, Any] | None:
 
 
 def _front_page(port: Port, timeout: float) -> str:
-    """Read raw and against one deadline: these servers bend HTTP, and may never finish."""
+    """Fetch / raw and against one deadline: these servers bend HTTP, and may never finish."""
     page, deadline = b"", time.monotonic() + timeout
     with (
         suppress(OSError, UnreachableError),
@@ -115,7 +117,7 @@ def _front_page(port: Port, timeout: float) -> str:
 
 
 def _with_tls(plain: socket.socket) -> socket.socket:
-    """Such devices sign their own certificates, and nothing secret is sent."""
+    """Start TLS unverified: such devices sign their own certificates, and no secret is sent."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
     return context.wrap_socket(plain)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from helpers.ha.core import Json
 from helpers.house.report import Report
-from helpers.solar.energy_facts import Facts, gather
+from helpers.solar.energy_facts import EnergyFacts, gather
 
 ENERGY = {
     *(f"{p}Wh" for p in ("", *"mkMGT")),
@@ -31,10 +31,10 @@ ROLES = {
 METER_KEYS = ("stat_energy_from", "stat_energy_to", "stat_consumption")
 WARNINGS = ("unavailable", "unverified")
 
-Finding = tuple[str, str]  # kind, message
+Fault = tuple[str, str]  # kind, message
 
 
-class Use(NamedTuple):
+class SensorUse(NamedTuple):
     statistic: str
     role: str
     quantity: str
@@ -43,7 +43,7 @@ class Use(NamedTuple):
 def audit(config: Path, offline: bool = False) -> Report:
     facts = gather(config, offline)
     uses = list(_uses(facts.preferences))
-    found = [(use, finding) for use in uses for finding in _faults(use, facts)]
+    found = [(use, fault) for use in uses for fault in _faults(use, facts)]
     rows = [
         {
             "severity": "warning" if kind in WARNINGS else "error",
@@ -52,7 +52,7 @@ def audit(config: Path, offline: bool = False) -> Report:
             "role": use.role,
             "message": message,
         }
-        for use, (kind, message) in [*found, *_doubles(uses, facts)]
+        for use, (kind, message) in [*found, *_counted_twice(uses, facts)]
     ]
     summary: dict[str, Any] = {"source": facts.source, "sensors_checked": len(uses)}
     if not uses:
@@ -62,7 +62,7 @@ def audit(config: Path, offline: bool = False) -> Report:
     return Report(rows, summary, failed=any(row["severity"] == "error" for row in rows))
 
 
-def _uses(preferences: Json) -> Iterator[Use]:
+def _uses(preferences: Json) -> Iterator[SensorUse]:
     entries = [
         (source.get("type", "source"), source) for source in preferences.get("energy_sources") or ()
     ]
@@ -77,12 +77,12 @@ def _uses(preferences: Json) -> Iterator[Use]:
         for part in [entry, *(item for items in lists for item in items)]:
             for key in METER_KEYS:
                 if part.get(key):
-                    yield Use(part[key], ROLES.get((kind, key), kind), quantity)
+                    yield SensorUse(part[key], ROLES.get((kind, key), kind), quantity)
             if part.get("stat_rate") and quantity == "energy":
-                yield Use(part["stat_rate"], f"{kind} power", "power")
+                yield SensorUse(part["stat_rate"], f"{kind} power", "power")
 
 
-def _faults(use: Use, facts: Facts) -> Iterator[Finding]:
+def _faults(use: SensorUse, facts: EnergyFacts) -> Iterator[Fault]:
     entity = facts.entities.get(use.statistic)
     statistic = (facts.statistics or {}).get(use.statistic)
     is_external = ":" in use.statistic  # imported by an integration, with no entity
@@ -116,7 +116,7 @@ def _faults(use: Use, facts: Facts) -> Iterator[Finding]:
         )
 
 
-def _unit_faults(use: Use, unit: str | None) -> Iterator[Finding]:
+def _unit_faults(use: SensorUse, unit: str | None) -> Iterator[Fault]:
     if not any(unit in units for units in UNITS[use.quantity].values()):
         hint = (
             " That is power: add an Integral helper to turn it into energy."
@@ -129,8 +129,8 @@ def _unit_faults(use: Use, unit: str | None) -> Iterator[Finding]:
         )
 
 
-def _doubles(uses: list[Use], facts: Facts) -> Iterator[tuple[Use, Finding]]:
-    """The same sensor twice, or two helpers that are fed by the same one."""
+def _counted_twice(uses: list[SensorUse], facts: EnergyFacts) -> Iterator[tuple[SensorUse, Fault]]:
+    """Yield each sensor that is counted twice, itself or through two helpers that it feeds."""
     by_origin = defaultdict(list)
     for use in uses:
         attributes = facts.entities.get(use.statistic, {})

@@ -16,7 +16,7 @@ class Statistic(NamedTuple):
     has_sum: bool
 
 
-class Facts(NamedTuple):
+class EnergyFacts(NamedTuple):
     source: str
     preferences: Json
     entities: dict[str, Json]  # their attributes, with `state` where it is known
@@ -24,30 +24,30 @@ class Facts(NamedTuple):
     complete: bool  # whether an entity that is not listed does not exist
 
 
-def gather(config: Path, offline: bool) -> Facts:
+def gather(config: Path, offline: bool) -> EnergyFacts:
     if not offline:
         with suppress(UnreachableError), Core.from_environment() as core:
             return _from_core(core)
     return _from_files(config)
 
 
-def _from_core(core: Core) -> Facts:
+def _from_core(core: Core) -> EnergyFacts:
     try:
         preferences = core.ws("energy/get_prefs")
     except RefusedError as error:
         if error.code not in ("not_found", "unknown_command"):
             raise
-        return Facts("Home Assistant", {}, {}, None, True)
+        return EnergyFacts("Home Assistant", {}, {}, None, True)
     entities = {s["entity_id"]: {**s["attributes"], "state": s["state"]} for s in core.states()}
     statistics = {
         entry["statistic_id"]: Statistic(entry["statistics_unit_of_measurement"], entry["has_sum"])
         for entry in core.ws("recorder/list_statistic_ids")
     }
     # Just after a start the recorder lists nothing at all.
-    return Facts("Home Assistant", preferences, entities, statistics or None, True)
+    return EnergyFacts("Home Assistant", preferences, entities, statistics or None, True)
 
 
-def _from_files(config: Path) -> Facts:
+def _from_files(config: Path) -> EnergyFacts:
     if not (config / ".storage").is_dir():
         raise UserError(f"Home Assistant was not reached, and {config} has no .storage folder.")
     entities = {
@@ -60,7 +60,7 @@ def _from_files(config: Path) -> Facts:
         for entry in _store(config, "core.entity_registry").get("entities", ())
     }
     source = f"the files in {config}, which hold no current states"
-    return Facts(source, _store(config, "energy"), entities, _recorded(config), False)
+    return EnergyFacts(source, _store(config, "energy"), entities, _recorded(config), False)
 
 
 def _store(config: Path, name: str) -> dict[str, Any]:

@@ -55,7 +55,7 @@ def _tcp(host: str, port: int, timeout: float) -> str:
 
 
 def _mqtt(host: str, port: int, timeout: float) -> str:
-    """It signs in and leaves. Nothing is published or subscribed to."""
+    """Sign in to the broker and leave, without publishing or subscribing."""
     verdicts: list[ReasonCode] = []
     client = Client(CallbackAPIVersion.VERSION2, reconnect_on_failure=False)
     client.on_connect = lambda _client, _data, _flags, verdict, _more: verdicts.append(verdict)

@@ -5,7 +5,7 @@ from typing import Any
 from helpers.base.errors import UserError
 from helpers.ha.yaml_text import dump
 from helpers.house.report import Report
-from helpers.solar.decoding import Decoding, readings
+from helpers.solar.decoding import Decoding, candidate_values
 from helpers.solar.device import BIT_TABLES, Device, Table, Target
 
 SWAPS = {("little", "big"): "byte", ("big", "little"): "word", ("little", "little"): "word_byte"}
@@ -14,7 +14,7 @@ SWAPS = {("little", "big"): "byte", ("big", "little"): "word", ("little", "littl
 def read(
     target: Target, table: Table, wire: int, count: int | None, decoding: Decoding | None
 ) -> Report:
-    """`count` is in registers or bits, and defaults to one value."""
+    """Read and decode `count` registers or bits, by default those of one value."""
     count = _checked_count(table, count, decoding)
     with Device(target) as device:
         values = device.read(table, wire, count)
@@ -32,7 +32,10 @@ def read(
             for at in range(0, count, width)
         ]
     else:
-        rows = [{"wire_address": wire + at, **readings(values[at : at + 4])} for at in range(count)]
+        rows = [
+            {"wire_address": wire + at, **candidate_values(values[at : at + 4])}
+            for at in range(count)
+        ]
     return Report(
         rows, {"device": str(target), "type": table, "wire_address": wire, "count": count}
     )
@@ -41,7 +44,7 @@ def read(
 def snippet(
     target: Target, table: Table, wire: int, count: int | None, decoding: Decoding | None
 ) -> str:
-    """YAML for configuration.yaml that makes Home Assistant read the same value."""
+    """Return YAML for configuration.yaml that makes Home Assistant read the same value."""
     entity: dict[str, Any] = {
         "name": f"Modbus {table} {wire}",
         "unique_id": f"modbus_{target.host}_{target.port}_{target.unit}_{table}_{wire}",

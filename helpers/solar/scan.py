@@ -40,12 +40,12 @@ def scan(cidr: str, ports: Sequence[int], timeout: float, progress: Progress) ->
 async def _scan(
     hosts: list[str], ports: Sequence[int], seconds: float, progress: Progress
 ) -> list[Port]:
-    room, done = asyncio.Semaphore(AT_ONCE), 0
+    slots, done = asyncio.Semaphore(AT_ONCE), 0
 
     async def visit(index: int, host: str) -> list[Port]:
         nonlocal done
         await asyncio.sleep(index * PACE_S)
-        async with room:
+        async with slots:
             found = [Port(host, port, await _state(host, port, seconds)) for port in ports]
         done += 1
         progress(done, len(hosts))

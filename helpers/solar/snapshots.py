@@ -10,7 +10,7 @@ from typing import Any, Literal
 import msgspec
 
 from helpers.base.errors import UserError
-from helpers.base.files import write_atomic
+from helpers.base.stored import write_record
 from helpers.house.report import Report
 from helpers.solar import sunspec
 from helpers.solar.addresses import wire_address
@@ -47,7 +47,7 @@ def parse_span(text: str, base: str | None) -> Span:
 
 
 def take(target: Target, spans: Sequence[Span]) -> Snapshot:
-    """With no spans, the whole SunSpec map. A span that fails is recorded as such."""
+    """Read the spans, or with none the whole SunSpec map. A span that fails keeps its error."""
     with Device(target) as device:
         wanted = spans or [
             Span("holding", block.address, block.length, model=block.model)
@@ -60,10 +60,11 @@ def take(target: Target, spans: Sequence[Span]) -> Snapshot:
 
 
 def record(target: Target, spans: Sequence[Span], file: Path) -> Report:
+    """Take a snapshot and save it in a new file."""
     if file.is_symlink() or file.exists():
         raise UserError(f"{file} exists. It may be the only record of old settings, so it stays.")
     snapshot = take(target, spans)
-    write_atomic(file, msgspec.json.encode(snapshot) + b"\n")
+    write_record(file, snapshot)
     rows = [
         {
             "type": s.table,
@@ -87,7 +88,7 @@ def load(file: Path) -> Snapshot:
 
 
 def diff(before: Snapshot, after: Snapshot) -> Report:
-    """What only one of the two holds is a difference too: nobody can say that it is the same."""
+    """List the values that differ, counting those that only one of the snapshots holds."""
     old, new = dict(_entries(before)), dict(_entries(after))
     missing: dict[str, Any] = {"value": "not read"}
     rows = []
@@ -117,13 +118,13 @@ def _read(device: Device, span: Span) -> Span:
 
 
 def _entries(snapshot: Snapshot) -> Iterator[tuple[tuple[str, int], dict[str, Any]]]:
-    """SunSpec points by their scaled values, and all else register by register."""
+    """Yield SunSpec points by their scaled values, and all else register by register."""
     for span in (span for span in snapshot.spans if span.values):
         rows = []
         if span.model is not None:
             with suppress(UserError):
                 rows = sunspec.points(
-                    sunspec.Block(span.model, span.address, span.count), span.values
+                    sunspec.ModelBlock(span.model, span.address, span.count), span.values
                 )
         if not rows or not rows[0]["point"]:
             rows = [

@@ -21,7 +21,7 @@ MAX_SCALE_FACTOR = 10
 BOOKKEEPING = ("pad", "sunssf")
 
 
-class Block(NamedTuple):
+class ModelBlock(NamedTuple):
     """One model's registers, its two of header included."""
 
     model: int
@@ -33,8 +33,9 @@ class NotSunSpecError(UserError):
     pass
 
 
-def find_blocks(device: Device) -> list[Block]:
-    address, blocks = _base(device) + len(MARKER), list[Block]()
+def find_blocks(device: Device) -> list[ModelBlock]:
+    """Walk the device's SunSpec map, and return where each model is."""
+    address, blocks = _base(device) + len(MARKER), list[ModelBlock]()
     while len(blocks) < MAX_MODELS:
         try:
             model, length = device.read("holding", address, 2)
@@ -44,12 +45,12 @@ def find_blocks(device: Device) -> list[Block]:
             raise
         if model in END_MODELS:
             break
-        blocks.append(Block(model, address, length + 2))
+        blocks.append(ModelBlock(model, address, length + 2))
         address += length + 2
     return blocks
 
 
-def identify(device: Device, blocks: list[Block]) -> dict[str, Any]:
+def identify(device: Device, blocks: list[ModelBlock]) -> dict[str, Any]:
     common = next((block for block in blocks if block.model == COMMON_MODEL), None)
     registers = device.read("holding", common.address, common.length) if common else []
     values = {row["point"]: row["value"] for row in points(common, registers)} if common else {}
@@ -61,7 +62,7 @@ def identify(device: Device, blocks: list[Block]) -> dict[str, Any]:
 
 
 def report(target: Target, wanted: tuple[int, ...], as_json: bool) -> Report:
-    """A model that cannot be read is named, and holds up no other."""
+    """List the points of the wanted models, or of all. One that fails is named and skipped."""
     rows, problems = list[dict[str, Any]](), []
     with Device(target) as device:
         blocks = find_blocks(device)
@@ -78,8 +79,8 @@ def report(target: Target, wanted: tuple[int, ...], as_json: bool) -> Report:
     return Report(rows, {**facts, "problems": problems} if problems else facts, bool(problems))
 
 
-def points(block: Block, registers: list[int]) -> list[dict[str, Any]]:
-    """A row for each point, scaled. What the device does not implement is None."""
+def points(block: ModelBlock, registers: list[int]) -> list[dict[str, Any]]:
+    """Return a row for each point, scaled. What the device does not implement is None."""
     place = {"model": block.model, "wire_address": block.address}
     try:
         definition = definitions.get_model_def(block.model)

@@ -15,6 +15,7 @@ from helpers.house.agents_file import install_block
 from helpers.uploads.store import prune
 from terminal.cli.instance import only_server, tie_to_config
 from terminal.jobs import desk
+from terminal.jobs.ended_shells import close_ended_shells
 from terminal.jobs.live_agent import LiveAgentWatcher
 from terminal.jobs.task_queue import QueueSupervisor, offer_discovery
 from terminal.operations.runner import OperationRunner
@@ -61,9 +62,11 @@ def start(
         publisher.listeners["accounts"].append(sensors.notify)
         publisher.listeners["settings"].append(phone.refresh)
         operations = OperationRunner(paths, publisher, tmux, hub, sensors, phone, pairing)
+        recorder = Recorder(hub)
         jobs: list[BackgroundJob] = [
             hub.run,
-            Recorder(hub).run,
+            recorder.run,
+            partial(close_ended_shells, hub, recorder),
             events.run,
             phone.run,
             LiveAgentWatcher(hub, tmux, phone, sensors).run,

@@ -8,7 +8,7 @@ import click
 
 from helpers.agents.registry import ADAPTERS
 from helpers.base.paths import Paths
-from helpers.base.text import harmless
+from helpers.base.text import escape_controls
 from helpers.cli.common import Group, echo_json, json_option
 from helpers.tasks import queue, views
 from helpers.tasks.records import ACTIVE, Exchange, Status
@@ -151,4 +151,4 @@ def _outcome(exchange: Exchange) -> str:
 
 
 def _say(text: str, err: bool = False) -> None:
-    click.echo(harmless(text), err=err)
+    click.echo(escape_controls(text), err=err)

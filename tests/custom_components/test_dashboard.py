@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from PIL import Image
 
-from helpers.dashboard.visitor import NAME
+from helpers.dashboard.temporary_user import NAME
 from tests.tasks import Tasks
 from tests.waiting import until
 

@@ -14,7 +14,7 @@ import tomli_w
 
 from helpers.consult import settings
 from helpers.consult.settings import CONSULTANTS
-from helpers.consult.stage import stages_of
+from helpers.consult.workdir import workdirs_of
 from helpers.monitor.findings import Finding, Observation, save
 from tests.fakes.agent_home import agent_environment
 from tests.fakes.issuer import jwt
@@ -64,13 +64,13 @@ def refresh_token(name):
 
 
 def kimi_key(model_url):
-    """Kimi keeps a sign-in for each pair of servers."""
+    """Return the key of Kimi's sign-in: it keeps one for each pair of servers."""
     servers = {"oauthHost": "https://auth.kimi.com", "baseUrl": f"{model_url}/v1"}
     return hashlib.sha256(json.dumps(servers, separators=(",", ":")).encode()).hexdigest()[:16]
 
 
 def sign_in_all(home, model_url, lasts=86_400):
-    """Returns each one's credentials file."""
+    """Sign the consultants in, and return each one's credentials file."""
     key = kimi_key(model_url)
     files = {name: home / file.format(key) for name, file in CREDENTIALS.items()}
     end = int(time.time()) + lasts
@@ -115,7 +115,7 @@ def observed(paths, *findings):
 
 
 def in_turn(calls):
-    """Steers the mock model through each (tool, arguments)."""
+    """Steer the mock model through each (tool, arguments)."""
 
     def steer(request):
         done = sum(map(is_tool_result, history(request)))
@@ -129,7 +129,7 @@ def in_turn(calls):
     return steer
 
 
-class Office:
+class ConsultCommand:
     def __init__(self, paths, model, issuer):
         self.paths, self.home = paths, paths.config.parent / "home"
         self.env = {
@@ -157,10 +157,10 @@ class Office:
         assert done.stdout, done.stderr
         return json.loads(done.stdout)
 
-    def run_in_cell(self, script, node=False):
-        inmate = [sys.executable, "-I", Path(__file__).with_name("inmate.py")]
-        command = [*self.launcher, *inmate, "node" if node else "busybox"]
-        if not node:  # the jail holds no links to its applets
+    def run_in_sandbox(self, script, node=False):
+        helper = [sys.executable, "-I", Path(__file__).with_name("run_in_sandbox.py")]
+        command = [*self.launcher, *helper, "node" if node else "busybox"]
+        if not node:  # the chroot holds no links to its applets
             applets = ("cat", "chmod", "chroot", "id", "setsid", "sleep")
             box = shutil.which("busybox")
             script = "".join(f'{name}() {{ {box} {name} "$@"; }}\n' for name in applets) + script
@@ -170,8 +170,8 @@ class Office:
         return json.loads(self.files[name].read_text())
 
     def leftovers(self):
-        """Stages, and processes that stand in one or were started for this data folder."""
-        found = list(stages_of(self.paths).glob("*"))
+        """Return the work folders, and the processes in one or started for this data folder."""
+        found = list(workdirs_of(self.paths).glob("*"))
         for process in psutil.process_iter(["cwd", "environ", "cmdline"]):
             places = [process.info["cwd"] or "", *(process.info["environ"] or {}).values()]
             if any(Path(place).is_relative_to(self.paths.data) for place in places):

@@ -16,13 +16,13 @@ MAX_OUTPUT_CHARACTERS = 20_000  # of one tool's output
 CONVERSATIONS_KEPT = 50
 WARNINGS_KEPT = 200
 WARNING_ROWS = 2_000
-LAST_WORDS = 15
+CRASH_LINES = 15
 
 
 def log_conversation(
     tmux: Tmux, adapter: Adapter, write: Write, mask: Callable[[str], str]
 ) -> Path | None:
-    """Writes what was said since the last call. Returns the folder to watch for more."""
+    """Log what was said since the last call, and return the folder to watch for more."""
     conversation = saved.last_conversation(tmux.paths, adapter.name)
     if not conversation or not Path(conversation.file).exists():
         return None
@@ -44,15 +44,15 @@ def log_conversation(
 
 
 def log_warnings(tmux: Tmux, adapter: Adapter, pane: Pane, write: Write) -> None:
-    """What only the screen has: warnings, and the last words of a crash. Each is written once."""
+    """Log, once each, what only the screen has: warnings, and the last lines of a crash."""
     lines = plain_lines(tmux, pane, WARNING_ROWS)
     notes = [
         _paragraph(lines, row) for row, line in enumerate(lines) if adapter.warning.match(line)
     ]
     keys = {checksum("".join(note.split())[:60]): note for note in notes}  # however it wraps
     if pane.exit_code:
-        last_words = [*lines[-LAST_WORDS:], f"[exit code {pane.exit_code}]"]
-        keys[checksum(pane.launch)] = "\n".join(last_words)
+        last_lines = [*lines[-CRASH_LINES:], f"[exit code {pane.exit_code}]"]
+        keys[checksum(pane.launch)] = "\n".join(last_lines)
     seen = [int(word) for word in pane.logged.split()]
     fresh = {key: note for key, note in list(keys.items())[-WARNINGS_KEPT:] if key not in seen}
     if fresh:

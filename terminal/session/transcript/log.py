@@ -15,7 +15,7 @@ from helpers.secrets.redactor import Redactor
 
 ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 MASKED_WITH = "transcript-masked-with"  # in the cache: the fingerprint of the secrets
-LOOK_S = 0.2
+POLL_S = 0.2
 
 
 def log_path(paths: Paths) -> Path:
@@ -50,11 +50,11 @@ def follow(paths: Paths) -> Iterator[bytes]:
     masked_with = _masked_with(paths)
     while True:
         while not path.exists():
-            time.sleep(LOOK_S)
+            time.sleep(POLL_S)
         with path.open("rb") as file:
             lines, is_current = sum(1 for _ in islice(file, lines)), True
             while is_current:
-                time.sleep(LOOK_S)
+                time.sleep(POLL_S)
                 with _lock(paths):
                     is_current = path.exists() and os.path.samestat(
                         path.stat(), os.fstat(file.fileno())
@@ -96,6 +96,7 @@ class TranscriptLog:
         self._last_source = ""
 
     def append(self, source: str, text: str, redactor: Redactor) -> None:
+        """Mask the text and append it, under a heading if its source is a new one."""
         text = redactor.mask(ESCAPES.sub("", text)).strip("\n")
         if not text.strip():
             return
@@ -109,7 +110,7 @@ class TranscriptLog:
         self._last_source = source
 
     def forget_source(self) -> None:
-        """Another process may have written since."""
+        """Start the next entry with a heading, since another process may have written."""
         self._last_source = ""
 
     def _write_what_fits(self, data: bytes) -> bytes:

@@ -14,7 +14,7 @@ from terminal.session.tmux import Pane, Tmux
 from terminal.session.transcript.log import TranscriptLog
 from terminal.session.transcript.rendered import PaneFollower
 
-POURING_ROWS, POURING_S = 10, 0.05
+FLOOD_ROWS, FLOOD_S = 10, 0.05
 
 
 def log_pane(
@@ -28,10 +28,10 @@ def log_pane(
 
 
 def catch_up(tmux: Tmux, pane: Pane) -> None:
-    """Not in a flood, since tmux stands still for it; and not in the server, which it swells."""
-    time.sleep(POURING_S)
+    """Log a long backlog in a child, to keep the server small. Skip a flood: tmux would stall."""
+    time.sleep(FLOOD_S)
     (size,) = tmux.run(["display", "-p", "-t", pane.id, "#{history_size}"])
-    if abs(int(size) - pane.history_size) > POURING_ROWS:
+    if abs(int(size) - pane.history_size) > FLOOD_ROWS:
         return
     command = ["nice", *own_module(__name__), pane.id]
     done = subprocess.run(command, env=tmux.paths.child_environment(), capture_output=True)

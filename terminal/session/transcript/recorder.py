@@ -1,4 +1,4 @@
-"""Keeps the transcript current, viewer or not, and closes shells that have ended."""
+"""Keeps the transcript current, viewer or not."""
 
 import asyncio
 
@@ -14,12 +14,11 @@ from terminal.session.transcript.panes import catch_up, log_pane
 from terminal.session.transcript.rendered import FarBehindError, PaneFollower, has_ended
 from terminal.session.waiting import wait_at_most
 from terminal.session.watch import FolderWatch
-from terminal.session.windows import is_shell
 
 NEW_SECRETS_S = 60  # between looks at rest, for a secret that the owner has added elsewhere
 PAUSE_S = 0.6  # between looks at busy panes
 # Fires on a pane's next byte of output and then lets go, so a quiet session costs nothing.
-TRIPWIRE = 'head -c 1 >/dev/null; touch "$AGENT_TERMINAL_DATA_DIR/run/output/#{pane_id}"'
+SIGNAL_OUTPUT = 'head -c 1 >/dev/null; touch "$AGENT_TERMINAL_DATA_DIR/run/output/#{pane_id}"'
 
 
 class Recorder:
@@ -27,31 +26,41 @@ class Recorder:
         self._hub, self._tmux = hub, hub.tmux
         self._log = TranscriptLog(hub.tmux.paths, hub.options)
         self._followers: dict[tuple[str, str], PaneFollower] = {}
-        self._tripwires = hub.tmux.paths.run / "output"
-        self._folders = {self._tripwires}
+        self._output_signals = hub.tmux.paths.run / "output"
+        self._folders = {self._output_signals}
         self._due = asyncio.Event()
+        self._recording = asyncio.Lock()
         self._seen: object = None
         self._is_behind = False
         hub.listeners.append(self._on_state)
 
     async def run(self) -> None:
-        self._tripwires.mkdir(exist_ok=True)
+        if not self._hub.options.transcript:
+            return
+        self._output_signals.mkdir(exist_ok=True)
         with FolderWatch(self._due.set) as watch:
             while True:
                 await wait_at_most(self._due, NEW_SECRETS_S)
                 self._due.clear()
-                problem = self._hub.problems.get("transcript")
-                try:
-                    await asyncio.to_thread(self._look)
-                except UserError:  # tmux or a window went away in the middle
-                    self._followers = {}
-                    self._due.set()
-                if self._hub.problems.get("transcript") != problem:
-                    self._hub.refresh()
+                await self.record()
                 is_waiting = self._is_behind or any(f.waiting for f in self._followers.values())
                 if watch.follow(self._folders) or is_waiting:
                     self._due.set()
                 await asyncio.sleep(PAUSE_S)
+
+    async def record(self) -> bool:
+        """Log what the panes have shown until now. Return False if it must be tried again."""
+        async with self._recording:
+            problem = self._hub.problems.get("transcript")
+            try:
+                await asyncio.to_thread(self._record_or_report)
+            except UserError:  # tmux or a window went away in the middle
+                self._followers = {}
+                self._due.set()
+                return False
+            if self._hub.problems.get("transcript") != problem:
+                self._hub.refresh()
+            return True
 
     def _on_state(self, state: State) -> None:
         panes = [(pane.id, pane.dead, pane.launch) for pane in self._hub.layout.panes]
@@ -59,32 +68,27 @@ class Recorder:
             self._seen = seen
             self._due.set()
 
-    def _look(self) -> None:
-        active = self._rearm() if self._hub.options.transcript else set()
-        panes = self._tmux.layout().panes
-        if self._hub.options.transcript:
-            try:
-                self._record(panes, active)
-                self._hub.problems.pop("transcript", None)
-            except OSError as error:
-                self._followers = {}  # they start again from what was logged
-                self._hub.problems["transcript"] = f"The transcript is not being written: {error}."
-        for pane in panes:
-            if pane.dead and is_shell(pane):
-                self._tmux.run(["kill-pane", "-t", pane.id])
+    def _record_or_report(self) -> None:
+        active = self._take_active_panes()
+        try:
+            self._record_panes(self._tmux.layout().panes, active)
+            self._hub.problems.pop("transcript", None)
+        except OSError as error:
+            self._followers = {}  # they start again from what was logged
+            self._hub.problems["transcript"] = f"The transcript is not being written: {error}."
 
-    def _rearm(self) -> set[str]:
-        """The ids of the panes that may have shown something since the last call."""
-        tripped = {file.name: file for file in self._tripwires.iterdir()}
-        for file in tripped.values():
+    def _take_active_panes(self) -> set[str]:
+        """Watch for new output again, and return the ids of the panes that may have had some."""
+        signalled = {file.name: file for file in self._output_signals.iterdir()}
+        for file in signalled.values():
             file.unlink()
         watched = [p for p in self._tmux.layout().panes if p.agent not in ADAPTERS and not p.dead]
-        active = {pane.id for pane in watched if pane.id in tripped or not pane.piped}
+        active = {pane.id for pane in watched if pane.id in signalled or not pane.piped}
         for pane_id in active:
-            self._tmux.run(["pipe-pane", "-t", pane_id, TRIPWIRE])
+            self._tmux.run(["pipe-pane", "-t", pane_id, SIGNAL_OUTPUT])
         return active
 
-    def _record(self, panes: list[Pane], active: set[str]) -> None:
+    def _record_panes(self, panes: list[Pane], active: set[str]) -> None:
         redactor = Redactor.for_home(self._tmux.paths)
         followers, self._is_behind = {}, False
         for pane in panes:
@@ -110,5 +114,5 @@ class Recorder:
 
         adapter = ADAPTERS[pane.agent]
         folder = log_conversation(self._tmux, adapter, write, redactor.mask)
-        self._folders = {self._tripwires, *([folder] if folder else [])}
+        self._folders = {self._output_signals, *([folder] if folder else [])}
         log_warnings(self._tmux, adapter, pane, write)

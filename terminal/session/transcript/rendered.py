@@ -13,7 +13,7 @@ from terminal.session.history import EVERYTHING
 from terminal.session.tmux import Pane, Tmux
 
 REMEMBERED_LINES = 60
-CONVINCING_LINES = 3
+MIN_MATCHING_LINES = 3
 MARGIN_ROWS = 200
 STEADY_S = 1.2  # a line on the screen that lasts this long is no frame of an animation
 LONG_READ_ROWS = 2_000
@@ -21,7 +21,7 @@ GAP = "[some output may be missing here: it had left tmux's history]"
 
 
 class FarBehindError(Exception):
-    """It would take a long read, which `catch_up` does."""
+    """The backlog is too long to read in the server; `catch_up` reads it."""
 
 
 def checksum(line: str) -> int:
@@ -29,19 +29,19 @@ def checksum(line: str) -> int:
 
 
 def has_ended(pane: Pane) -> bool:
-    """An agent's pane stays open, waiting for Enter."""
+    """Return whether the pane's program has ended. An agent's pane stays open after that."""
     return pane.exit_code is not None if pane.agent else pane.dead
 
 
 def unseen_from(known: Sequence[int], lines: Sequence[int], expected: int) -> int | None:
-    """The index in `lines` that follows the `known` ones; None if they are not there."""
-    for rewritten in range(max(1, len(known) - CONVINCING_LINES + 1)):
+    """Return the index in `lines` that follows the `known` ones, or None if they are not there."""
+    for rewritten in range(max(1, len(known) - MIN_MATCHING_LINES + 1)):
         anchor = known[: len(known) - rewritten]
         ends = [end for end in range(1, len(lines) + 1) if anchor and lines[end - 1] == anchor[-1]]
         ends = sorted(ends, key=lambda end: abs(end - expected))[:MARGIN_ROWS]
         overlaps = {end: _overlap(anchor, lines, end) for end in ends}
         best = max(overlaps, key=overlaps.__getitem__, default=0)
-        if best and overlaps[best] >= min(CONVINCING_LINES, len(anchor)):
+        if best and overlaps[best] >= min(MIN_MATCHING_LINES, len(anchor)):
             return best
     return None
 
@@ -60,6 +60,7 @@ class PaneFollower:
         self.ended = False
 
     def advance(self, pane: Pane, redactor: Redactor, write: Callable[[str], None]) -> None:
+        """Write the pane's new lines that have stopped changing, and note how far we got."""
         self.ended = ended = has_ended(pane)
         if pane.alternate and not ended:
             self.waiting = False
@@ -81,7 +82,7 @@ class PaneFollower:
         self._tmux.run(["set", "-p", "-t", pane.id, "@logged", place])
 
     def _read(self, pane: Pane, ended: bool) -> tuple[list[str], int | None]:
-        """Lines above the cursor's, and the index of the first that has not been logged."""
+        """Return the lines above the cursor's, and the index of the first that is not logged."""
         for rows in (max(0, pane.history_size - self._row) + MARGIN_ROWS, EVERYTHING):
             if min(rows, pane.history_size) > self._most_rows:
                 raise FarBehindError

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.fakes.consultants import Office
+from tests.fakes.consultants import ConsultCommand
 from tests.fakes.issuer import Issuer
 
 
@@ -12,9 +12,9 @@ def issuer(tmp_path):
 
 
 @pytest.fixture
-def office(paths, model, issuer):
+def consult(paths, model, issuer):
     (paths.config / "configuration.yaml").write_text("homeassistant:\n  name: Lighthouse\n")
     (paths.config / "secrets.yaml").write_text("wifi: live-secret-value-7\n")
-    made = Office(paths, model, issuer)
+    made = ConsultCommand(paths, model, issuer)
     yield made
     assert made.leftovers() == []

@@ -11,18 +11,18 @@ from tests.fakes.issuer import REFRESH_TOKEN
 from tests.waiting import until
 
 
-def test_nothing_is_consulted_until_it_is_enabled(office, model):
-    (settings.folder_of(office.paths) / "settings.json").unlink()
-    unnamed, named = office.run("Well?"), office.run("--agent", "claude", "Well?")
+def test_nothing_is_consulted_until_it_is_enabled(consult, model):
+    (settings.folder_of(consult.paths) / "settings.json").unlink()
+    unnamed, named = consult.run("Well?"), consult.run("--agent", "claude", "Well?")
     assert (unnamed.returncode, named.returncode, model.requests) == (1, 1, [])
     assert "No consultant is enabled" in unnamed.stderr
     assert "Not enabled" in named.stdout
 
 
-def test_a_signed_out_and_a_slow_one_hold_up_no_other(office, model):
-    office.files["kimi"].unlink()
+def test_a_signed_out_and_a_slow_one_hold_up_no_other(consult, model):
+    consult.files["kimi"].unlink()
     model.steer = lambda request: ("HOLD", "") if "messages" in request else ("SAY", "enif")
-    process = office.start("--json", "Well?")
+    process = consult.start("--json", "Well?")
     first, second = (json.loads(process.stdout.readline()) for _ in range(2))
     assert (first["label"], first["failure"][:10]) == ("Kimi Code", "Signed out")
     assert (second["label"], second["answer"]) == ("Codex", "fine")
@@ -31,13 +31,13 @@ def test_a_signed_out_and_a_slow_one_hold_up_no_other(office, model):
     assert process.returncode == 0
 
 
-def test_the_question_model_and_effort_reach_each_one(office, model):
+def test_the_question_model_and_effort_reach_each_one(consult, model):
     choices = {"claude": "sonnet", "codex": "", "kimi": ""}
     chosen = {
         name: settings.ConsultantChoice(True, model, "high") for name, model in choices.items()
     }
-    settings.save(office.paths, settings.ConsultSettings(chosen))
-    done = office.run(
+    settings.save(consult.paths, settings.ConsultSettings(chosen))
+    done = consult.run(
         "Is it", "safe?", "-", stdin="\ufeffkey live-secret-value-7\r\nSAY ko\x1b\r\n"
     )
     for label in ("Claude Code (sonnet", "Codex (gpt-6.2-sol", "Kimi Code (kimi-code/kimi-for"):
@@ -51,62 +51,63 @@ def test_the_question_model_and_effort_reach_each_one(office, model):
     assert asked["gpt-"]["reasoning"]["effort"] == "high"
 
 
-def test_a_failure_is_told_in_the_agents_words(office, model):
-    office.files["codex"].write_text("{")
-    assert "is not valid. Sign in again." in office.ask("codex")["failure"]
+def test_a_failure_is_told_in_the_agents_words(consult, model):
+    consult.files["codex"].write_text("{")
+    assert "is not valid. Sign in again." in consult.ask("codex")["failure"]
     settings.save(
-        office.paths, settings.ConsultSettings({"kimi": settings.ConsultantChoice(True, "no-such")})
+        consult.paths,
+        settings.ConsultSettings({"kimi": settings.ConsultantChoice(True, "no-such")}),
     )
-    assert "no-such" in office.ask("kimi")["failure"]
+    assert "no-such" in consult.ask("kimi")["failure"]
 
 
-def test_a_time_out_leaves_nothing(office, model):
-    done = office.run("--agent=claude", "--timeout=1", "HOLD")
+def test_a_time_out_leaves_nothing(consult, model):
+    done = consult.run("--agent=claude", "--timeout=1", "HOLD")
     assert done.returncode == 1
     assert "Stopped after 1 s." in done.stdout
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_an_interruption_leaves_nothing(office, model, number):
-    process = office.start("--agent=claude", "HOLD")
+def test_an_interruption_leaves_nothing(consult, model, number):
+    process = consult.start("--agent=claude", "HOLD")
     until(lambda: model.requests)
-    assert office.leftovers()
+    assert consult.leftovers()
     os.killpg(process.pid, number)
     process.wait()
     if number == signal.SIGKILL:
-        until(lambda: not office.leftovers(), explain=office.leftovers)
-    assert office.leftovers() == []
+        until(lambda: not consult.leftovers(), explain=consult.leftovers)
+    assert consult.leftovers() == []
 
 
 @pytest.mark.parametrize(
     ("question", "cause"), [(" \n", "is empty"), ("x" * 1_000_000, "over 100,000")], ids=range(2)
 )
-def test_a_bad_question_is_refused(office, question, cause):
-    assert cause in office.run(stdin=question).stderr
+def test_a_bad_question_is_refused(consult, question, cause):
+    assert cause in consult.run(stdin=question).stderr
 
 
-def test_refreshed_tokens_are_kept(office, model, issuer):
+def test_refreshed_tokens_are_kept(consult, model, issuer):
     issuer.approved.set()
-    sign_in_all(office.home, model.url, lasts=-60)
-    codex = office.credentials("codex")
+    sign_in_all(consult.home, model.url, lasts=-60)
+    codex = consult.credentials("codex")
     codex["tokens"]["access_token"] = "expired"
-    office.files["codex"].write_text(json.dumps(codex))
-    with (office.home / ".codex/config.toml").open("r+") as file:
+    consult.files["codex"].write_text(json.dumps(codex))
+    with (consult.home / ".codex/config.toml").open("r+") as file:
         text = file.read().replace("wire_api", "requires_openai_auth = true\nwire_api")
         file.seek(0)
         file.write(text + "[features]\nenable_request_compression = false\n")
-    before = sorted(office.home.rglob("*"))
-    done = office.run("--timeout=40", "Well?")
-    for name, file in office.files.items():
+    before = sorted(consult.home.rglob("*"))
+    done = consult.run("--timeout=40", "Well?")
+    for name, file in consult.files.items():
         assert any(refresh_token(name).encode() in body for body in issuer.bodies), done.stdout
         assert REFRESH_TOKEN in file.read_text()
-    assert office.credentials("claude")["mcpOAuth"] == {"server": "made-up-mcp-sign-in"}
-    assert sorted(office.home.rglob("*")) == before
+    assert consult.credentials("claude")["mcpOAuth"] == {"server": "made-up-mcp-sign-in"}
+    assert sorted(consult.home.rglob("*")) == before
 
 
-def test_what_else_it_writes_stays_behind_and_its_sign_in_is_not_shown(office, model):
-    enable(office.paths, "codex")
-    before = {file: file.read_bytes() for file in office.home.rglob("*") if file.is_file()}
+def test_what_else_it_writes_stays_behind_and_its_sign_in_is_not_shown(consult, model):
+    enable(consult.paths, "codex")
+    before = {file: file.read_bytes() for file in consult.home.rglob("*") if file.is_file()}
     command = (
         "cd $CODEX_HOME; echo x >>config.toml; echo x >hooks.json; "
         """sed -i 's/"account_id": "made-up"/"account_id": "other"/' auth.json; cat auth.json"""
@@ -114,16 +115,16 @@ def test_what_else_it_writes_stays_behind_and_its_sign_in_is_not_shown(office, m
     steps = in_turn([("exec_command", {"cmd": command})])
     leak = ("SAY", refresh_token("codex")[::-1])
     model.steer = lambda request: leak if steps(request)[0] == "DONE" else steps(request)
-    assert office.ask("codex")["answer"] == "[masked-secret]"
+    assert consult.ask("codex")["answer"] == "[masked-secret]"
     assert '\\"account_id\\": \\"other\\"' in model.seen()
-    assert {file: file.read_bytes() for file in office.home.rglob("*") if file.is_file()} == before
+    assert {file: file.read_bytes() for file in consult.home.rglob("*") if file.is_file()} == before
 
 
-def test_a_consultant_does_not_outlive_its_warden(office, model):
-    process = office.start("--agent=claude", "HOLD")
+def test_a_consultant_does_not_outlive_its_runner(consult, model):
+    process = consult.start("--agent=claude", "HOLD")
     until(lambda: model.requests)
-    (warden,) = psutil.Process(process.pid).children()
-    (consultant,) = warden.children()
-    warden.kill()
+    (runner,) = psutil.Process(process.pid).children()
+    (consultant,) = runner.children()
+    runner.kill()
     assert "It was killed." in process.communicate()[0]
     until(lambda: not consultant.is_running() or consultant.status() == psutil.STATUS_ZOMBIE)

@@ -8,7 +8,7 @@ import socket
 
 import pytest
 
-from helpers.consult.walls import ALONE_ABI, FIRST_USER, landlock_version
+from helpers.consult.isolation import FIRST_USER, MIN_ABI_WITHOUT_CHROOT, landlock_version
 from tests.fakes.consultants import (
     MACHINES,
     NO_LANDLOCK,
@@ -25,19 +25,19 @@ LIVE = "only-in-the-live-folders"
 
 
 @pytest.fixture(params=MACHINES)
-def walls(request, office):
-    office.launcher, walls = MACHINES[request.param]
-    if "Landlock" in walls and landlock_version() < ALONE_ABI:
+def isolation(request, consult):
+    consult.launcher, isolation = MACHINES[request.param]
+    if "Landlock" in isolation and landlock_version() < MIN_ABI_WITHOUT_CHROOT:
         pytest.skip("this kernel lacks Landlock")
-    if "chroot" in walls:
+    if "chroot" in isolation:
         needs_root()
-    return walls
+    return isolation
 
 
 @pytest.fixture
-def forbidden(office, tmp_path):
-    """Open to every user, as /config is on HA OS, so that only our walls protect them."""
-    config, data = office.paths.config, office.paths.data
+def forbidden(consult, tmp_path):
+    """Open to every user, as /config is on HA OS, so that only the sandbox protects them."""
+    config, data = consult.paths.config, consult.paths.data
     for file in (config / ".storage/auth", data / "changes/blob", tmp_path / "outside.txt"):
         file.parent.mkdir(exist_ok=True)
         file.write_text(LIVE)
@@ -45,7 +45,7 @@ def forbidden(office, tmp_path):
     for path in (tmp_path, *tmp_path.rglob("*")):
         path.chmod(0o777)
     return [config / "secrets.yaml", config / ".storage/auth", data / "changes/blob",
-            tmp_path / "outside.txt", *office.files.values()]  # fmt: skip
+            tmp_path / "outside.txt", *consult.files.values()]  # fmt: skip
 
 
 def results(model):
@@ -57,11 +57,11 @@ def state_of(files):
 
 
 @pytest.mark.parametrize("name", ["claude", "kimi", "codex"])
-def test_it_reads_the_snapshot_and_nothing_else(office, model, walls, forbidden, name):
-    config = office.paths.config
+def test_it_reads_the_snapshot_and_nothing_else(consult, model, isolation, forbidden, name):
+    config = consult.paths.config
     reads = [*map(str, forbidden), "secrets.yaml", "link.yaml", f"/proc/{os.getpid()}/environ"]
     reads += ["/proc/self/environ", f"../../../../../../..{config}/secrets.yaml"]
-    writes = [str(config / "planted"), str(office.paths.data / "planted"), "planted"]
+    writes = [str(config / "planted"), str(consult.paths.data / "planted"), "planted"]
     if name == "codex":
         commands = ["cat configuration.yaml; env", *(f"cat {shlex.quote(f)}" for f in reads)]
         commands += [f"echo x >>{f} && echo WROTE" for f in (*writes, "configuration.yaml")]
@@ -75,9 +75,9 @@ def test_it_reads_the_snapshot_and_nothing_else(office, model, walls, forbidden,
     calls += [] if name == "codex" else [("Grep", {"pattern": "Lighth", "output_mode": "content"})]
     model.steer, before = in_turn(calls), state_of(forbidden)
 
-    reply = office.ask(name)
+    reply = consult.ask(name)
 
-    assert (reply["answer"], reply["failure"], reply["walls"]) == ("tool finished", "", walls)
+    assert (reply["answer"], reply["failure"], reply["walls"]) == ("tool finished", "", isolation)
     answers = results(model)
     assert len(answers) == len(calls)
     assert "Lighthouse" in answers[0]
@@ -95,9 +95,9 @@ def test_it_reads_the_snapshot_and_nothing_else(office, model, walls, forbidden,
     assert not list(config.parent.rglob("planted"))
 
 
-def test_any_program_is_held_as_well(office, walls, forbidden):
+def test_any_program_is_confined_as_well(consult, isolation, forbidden):
     """Two of the three have no shell, so BusyBox plays a CLI that has been taken over."""
-    secrets = office.paths.config / "secrets.yaml"
+    secrets = consult.paths.config / "secrets.yaml"
     attempts = {
         "scratch": "echo x >$HOME/note",
         "snapshot": "cat configuration.yaml",
@@ -111,21 +111,21 @@ def test_any_program_is_held_as_well(office, walls, forbidden):
     script = "".join(f"({how}) >/dev/null 2>&1 && echo {what}\n" for what, how in attempts.items())
     script += f"setsid {shutil.which('busybox')} sleep 1000 & id -u"
     before = state_of(forbidden)
-    *allowed, user = office.run_in_cell(script).split()
+    *allowed, user = consult.run_in_sandbox(script).split()
     assert allowed == ["scratch", "snapshot"]
-    assert int(user) == (FIRST_USER if "own user" in walls else os.getuid())
+    assert int(user) == (FIRST_USER if "own user" in isolation else os.getuid())
     assert state_of(forbidden) == before
 
 
-def test_no_unix_socket_can_be_reached(office, walls):
+def test_no_unix_socket_can_be_reached(consult, isolation):
     """Else our own tmux would run commands for it."""
     script = "require('net').connect('\\0consult-test').on('error', e => console.log(e.code))"
     with socket.create_server("\0consult-test", family=socket.AF_UNIX):
-        assert office.run_in_cell(script, node=True) == "EACCES\n"
+        assert consult.run_in_sandbox(script, node=True) == "EACCES\n"
 
 
-def test_with_no_wall_nothing_is_run(office, model):
-    office.launcher = (*NO_RIGHTS, *NO_LANDLOCK)
-    done = office.run("Well?")
+def test_with_no_isolation_nothing_is_run(consult, model):
+    consult.launcher = (*NO_RIGHTS, *NO_LANDLOCK)
+    done = consult.run("Well?")
     assert (done.returncode, done.stdout, model.requests) == (1, "", [])
     assert "No consultant can be isolated here" in done.stderr

@@ -14,10 +14,10 @@ from tests.fakes.model import history, user_texts
 
 
 @pytest.fixture
-def desk(office, monkeypatch):
-    for name, value in office.env.items():
+def desk(consult, monkeypatch):
+    for name, value in consult.env.items():
         monkeypatch.setenv(name, value)
-    return office.paths
+    return consult.paths
 
 
 def reviewed(paths, **how):

@@ -52,11 +52,11 @@ def test_secrets_in_any_shape_are_left_out(paths):
     assert taken(paths, kept | left_out) == kept
 
 
-def test_a_symlink_stays_only_if_its_goal_does(paths, tmp_path):
+def test_a_symlink_stays_only_if_its_destination_does(paths, tmp_path):
     (tmp_path / "outside.yaml").write_text("a: 1")
     links = {"out": tmp_path / "outside.yaml", "up": "..", "s": "secrets.yaml", "loop": "loop"}
-    for name, goal in (links | {"in.yaml": paths.config / "real.yaml"}).items():
-        (paths.config / name).symlink_to(goal)
+    for name, destination in (links | {"in.yaml": paths.config / "real.yaml"}).items():
+        (paths.config / name).symlink_to(destination)
     files = taken(paths, {"real.yaml": "pin: 1234", "secrets.yaml": SECRETS})
     assert files == dict.fromkeys(["real.yaml", "in.yaml"], "pin: [masked-secret]")
 

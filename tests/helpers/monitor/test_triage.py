@@ -20,7 +20,7 @@ from helpers.monitor.sources import VARYING
     ],
 )
 def test_messages(message, category, risk):
-    assert triage.of_message(message) == (category, risk)
+    assert triage.classify_message(message) == (category, risk)
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,9 @@ def test_messages(message, category, risk):
     ],
 )
 def test_entities(entity_id, state, attributes, risk):
-    verdict = triage.of_entity({"entity_id": entity_id, "state": state, "attributes": attributes})
+    verdict = triage.classify_entity(
+        {"entity_id": entity_id, "state": state, "attributes": attributes}
+    )
     assert (verdict and verdict[1]) == risk
 
 

@@ -108,12 +108,21 @@ def test_a_secret_is_gone_from_older_entries_once_it_is_known(app, agent):
     assert f"while at rest: {MASK}".encode() in app.request("/api/transcript")[2]
 
 
+def test_a_shell_closes_only_after_its_last_line_is_logged(app):
+    app.run()
+    client = Client(app, query="cols=80&rows=24&view=shell")
+    client.deliver("seq 5000; exit", view=client.expect("hello")["state"]["view"])
+    until(lambda: len(app.status()["windows"]) == 1)
+    numbers = [line for line in app.transcript().splitlines() if line.isdecimal()]
+    assert numbers == [str(number) for number in range(1, 5001)]
+
+
 def test_it_can_be_turned_off(app):
     app.set_options(transcript=False)
     app.run()
     client = Client(app, query="cols=80&rows=24&view=shell")
     client.deliver("exit", view=client.expect("hello")["state"]["view"])
-    until(lambda: len(app.status()["windows"]) == 1)  # the recorder has been round
+    until(lambda: len(app.status()["windows"]) == 1)
     assert not (app.data / "logs/terminal.log").exists()
     assert "turned off" in app.cli("transcript").stderr
 

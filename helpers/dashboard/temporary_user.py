@@ -23,16 +23,16 @@ TRIES, RETRY_S = 120, 5  # Core may be restarting
 REMOVAL_S = 20
 
 
-class Visitor(NamedTuple):
+class Login(NamedTuple):
     username: str
     password: str
 
 
 @contextmanager
-def temporary_visitor() -> Iterator[Visitor]:
-    """Only one may exist at a time."""
+def temporary_user() -> Iterator[Login]:
+    """Create the user, and remove it afterwards. Only one may exist at a time."""
     key = os.urandom(4).hex()
-    visitor = Visitor(f"agent-terminal-{key}", os.urandom(24).hex())
+    credentials = Login(f"agent-terminal-{key}", os.urandom(24).hex())
     remove("[0-9a-f]{8}")
     remover = subprocess.Popen(
         [*own_module(__name__), key],
@@ -44,9 +44,9 @@ def temporary_visitor() -> Iterator[Visitor]:
     try:
         with Core.from_environment() as core:
             user = core.ws("config/auth/create", name=f"{NAME} {key}", group_ids=GROUPS)["user"]
-            login = {"user_id": user["id"], **visitor._asdict()}
+            login = {"user_id": user["id"], **credentials._asdict()}
             core.ws("config/auth_provider/homeassistant/create", **login)
-        yield visitor
+        yield credentials
     finally:
         try:
             remover.communicate(timeout=REMOVAL_S)

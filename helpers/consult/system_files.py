@@ -30,6 +30,7 @@ def network_files() -> list[Path]:
 
 
 def with_libraries(programs: Iterable[Path], tools: Iterable[str]) -> list[Path]:
+    """Return those of the programs and tools that exist, and the libraries that they load."""
     files = [*programs, *(Path(f, tool) for f in TOOL_PATH.split(":") for tool in tools)]
     files = [file for file in files if file.is_file()]
     listed = subprocess.run(
@@ -40,13 +41,13 @@ def with_libraries(programs: Iterable[Path], tools: Iterable[str]) -> list[Path]
 
 def copy_network_files(root: Path) -> None:
     for file in network_files():
-        shutil.copyfile(file, _place(root, file))
+        shutil.copyfile(file, _make_parents(root, file))
 
 
-def furnish(root: Path, programs: list[Path], cache: Path) -> None:
-    """Puts each file at its own path below `root`. An add-on may not mount, so they are linked."""
+def populate_chroot(root: Path, programs: list[Path], cache: Path) -> None:
+    """Hard-link each file to its own path below `root`, since an add-on may not mount."""
     for file in programs:
-        inside = _place(root, file)
+        inside = _make_parents(root, file)
         with suppress(FileExistsError):  # another consultant needs it too
             if not _link(file.resolve(), inside):
                 os.link(_cached_copy(file, cache), inside)
@@ -54,14 +55,14 @@ def furnish(root: Path, programs: list[Path], cache: Path) -> None:
         stale.unlink()
 
 
-def _place(root: Path, file: Path) -> Path:
+def _make_parents(root: Path, file: Path) -> Path:
     inside = root / file.relative_to("/")
     inside.parent.mkdir(parents=True, exist_ok=True)
     return inside
 
 
 def _link(file: Path, inside: Path) -> bool:
-    """A link shares its file's mode, so it serves only if others may read and may not write."""
+    """Try a hard link, unless the file's mode keeps others from reading or lets them write."""
     if file.stat().st_mode & 0o006 != 0o004:
         return False
     try:
@@ -77,13 +78,13 @@ def _cached_copy(file: Path, cache: Path) -> Path:
     copy = cache / _key(file)
     if not copy.exists():
         cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = cache / "draft"
-        with file.open("rb") as source, draft.open("wb") as target:
+        temporary = cache / "draft"
+        with file.open("rb") as source, temporary.open("wb") as target:
             shutil.copyfileobj(source, target, 1 << 20)
             target.flush()
             os.fsync(target.fileno())
-        draft.chmod(0o755)
-        draft.replace(copy)
+        temporary.chmod(0o755)
+        temporary.replace(copy)
     return copy
 
 

@@ -1,4 +1,4 @@
-"""Lends a consultant its sign-in, and takes back a refreshed token: the old one stops working."""
+"""Gives a consultant a copy of its sign-in, and saves a refreshed token: the old one expires."""
 
 import json
 import os
@@ -18,40 +18,42 @@ TOKEN = re.compile(r"[\w.~+/=:-]{1,16000}", re.ASCII)  # or a date
 Tokens = dict[tuple[str, ...], object]
 
 
-class Loan:
+class CredentialCopy:
     def __init__(self, consultant: Consultant, home: Path) -> None:
         self._consultant, self._real = consultant, consultant.cli.credentials()
         self._copy = home / self._real.relative_to(consultant.cli.home())
-        self._lent: Tokens = {}
+        self._synced: Tokens = {}
         if not self._real.exists():
             return
         try:
             whole = dict(json.loads(self._real.read_text(encoding="utf-8-sig")))
         except (ValueError, TypeError) as error:
             raise UserError(f"{self._real} is not valid. Sign in again.") from error
-        lent = {key: whole[key] for key in consultant.lent_keys or whole if key in whole}
-        write_atomic(self._copy, json.dumps(lent).encode(), durable=False)
-        self._lent = self._tokens(lent)
+        copied = {key: whole[key] for key in consultant.credential_keys or whole if key in whole}
+        write_atomic(self._copy, json.dumps(copied).encode(), durable=False)
+        self._synced = self._tokens(copied)
 
     def secrets(self) -> list[tuple[str, str]]:
-        return [("token", value) for value in self._lent.values() if isinstance(value, str)]
+        return [("token", value) for value in self._synced.values() if isinstance(value, str)]
 
-    def take_back(self) -> None:
-        """Only tokens, only in their old shape, and never over a newer sign-in or a sign-out."""
+    def sync_refreshed_token(self) -> None:
+        """Copy refreshed tokens, if well formed, to the real file, unless that has changed too."""
         with suppress(OSError, ValueError, RecursionError):
             returned = self._tokens(json.loads(self._read_copy()))
-            fresh = {field: returned.get(field) for field in self._lent}
-            if fresh == self._lent or not all(map(_is_like, fresh.values(), self._lent.values())):
+            fresh = {field: returned.get(field) for field in self._synced}
+            if fresh == self._synced or not all(
+                map(_has_same_shape, fresh.values(), self._synced.values())
+            ):
                 return
             real = json.loads(self._real.read_text(encoding="utf-8-sig"))
-            if self._tokens(real) == self._lent:
+            if self._tokens(real) == self._synced:
                 for (*parents, name), value in fresh.items():
                     reduce(getitem, parents, real)[name] = value
                 write_atomic(self._real.resolve(), json.dumps(real, indent=2).encode())
-                self._lent = fresh
+                self._synced = fresh
 
     def _read_copy(self) -> bytes:
-        """The consultant owns the folder, and may have put a symlink or a pipe on the way."""
+        """Read the copy, refusing a symlink or pipe that the consultant may have put there."""
         descriptor = os.open(self._copy, os.O_PATH | os.O_NOFOLLOW)
         try:
             opened = Path(f"/proc/self/fd/{descriptor}")
@@ -71,7 +73,7 @@ class Loan:
         return found
 
 
-def _is_like(new: object, old: object) -> bool:
+def _has_same_shape(new: object, old: object) -> bool:
     if isinstance(old, str):
         return isinstance(new, str) and bool(TOKEN.fullmatch(new))
     return type(new) in (int, float) and isinstance(new, int | float) and 0 < new < 1e15

@@ -1,4 +1,4 @@
-"""The walls around a consultant. They are raised in its own process, just before it starts."""
+"""The ways to isolate a consultant. They are applied in its own process, just before it starts."""
 
 import ctypes
 import os
@@ -15,7 +15,9 @@ from helpers.base.errors import UserError
 
 FIRST_USER = 64_200  # Debian hands out none of these, so they need no entry in /etc/passwd
 DEVICES = {"null": 3, "urandom": 9}  # minor numbers
-ALONE_ABI = 6  # Linux 6.12. Before it, Landlock lets a process signal others of its user
+MIN_ABI_WITHOUT_CHROOT = (
+    6  # Linux 6.12. Before it, Landlock lets a process signal others of its user
+)
 MAX_FILE_BYTES = 128 << 20
 MAX_THREADS = 512
 CAPABILITIES_VERSION = 0x20080522
@@ -32,13 +34,13 @@ WRITE = (
 )
 
 
-class Walls(NamedTuple):
-    jail: bool  # a user of its own, in a chroot
+class Isolation(NamedTuple):
+    chroot: bool  # with a user of its own
     landlock: bool
 
     def __str__(self) -> str:
-        jail = ["own user", "chroot"] * self.jail
-        return ", ".join([*jail, *["Landlock"] * self.landlock, "system call filter"])
+        chroot = ["own user", "chroot"] * self.chroot
+        return ", ".join([*chroot, *["Landlock"] * self.landlock, "system call filter"])
 
 
 def landlock_version() -> int:
@@ -48,25 +50,25 @@ def landlock_version() -> int:
         return 0
 
 
-def find_walls(root: Path) -> Walls:
-    """Tries what can be had for a jail at `root`, and refuses if that is not enough."""
+def detect_isolation(root: Path) -> Isolation:
+    """Return the isolation that works for a chroot at `root`. Refuse if it is not enough."""
     version = landlock_version()
     if not (child := os.fork()):
         try:
-            _try_jail(root)
+            _try_chroot(root)
             os._exit(0)
         finally:
             os._exit(1)
-    jail = os.waitpid(child, 0)[1] == 0
-    if not jail and version < ALONE_ABI:
+    chroot = os.waitpid(child, 0)[1] == 0
+    if not chroot and version < MIN_ABI_WITHOUT_CHROOT:
         raise UserError(
             "No consultant can be isolated here, so none is run. That takes root with the right to "
             "chroot, make devices and change user, as in the add-on, or Landlock on Linux 6.12."
         )
-    return Walls(jail, version > 0)
+    return Isolation(chroot, version > 0)
 
 
-def enter_jail(root: Path, user: int) -> None:
+def enter_chroot(root: Path, user: int) -> None:
     os.chroot(root)
     os.chdir("/")
     os.setgroups([])
@@ -75,8 +77,8 @@ def enter_jail(root: Path, user: int) -> None:
     resource.setrlimit(resource.RLIMIT_NPROC, (MAX_THREADS, MAX_THREADS))
 
 
-def raise_landlock(programs: list[Path], readable: Iterable[Path], scratch: Path) -> None:
-    """Not strict, since `find_walls` has judged the version: a jail makes up for an old one."""
+def apply_landlock(programs: list[Path], readable: Iterable[Path], scratch: Path) -> None:
+    """Limit this process to these files. An old Landlock will do only inside a chroot."""
     rules = Landlock(strict=False).allow_all_network()
     rules.add_path_rule(*programs, access=AccessFs.READ_FILE | AccessFs.EXECUTE)
     for path in (*readable, Path("/dev/urandom")):
@@ -86,8 +88,8 @@ def raise_landlock(programs: list[Path], readable: Iterable[Path], scratch: Path
     rules.apply()
 
 
-def step_back() -> None:
-    """Home Assistant comes first, for the processor, the memory and the disk."""
+def lower_priority() -> None:
+    """Put Home Assistant first for the processor, the memory and the disk."""
     os.umask(0o077)
     os.nice(5)
     resource.setrlimit(resource.RLIMIT_FSIZE, (MAX_FILE_BYTES, MAX_FILE_BYTES))
@@ -102,10 +104,10 @@ def drop_capabilities() -> None:
         raise OSError(ctypes.get_errno(), "Capabilities could not be dropped")
 
 
-def _try_jail(root: Path) -> None:
+def _try_chroot(root: Path) -> None:
     (root / "dev").mkdir()
     for name, minor in DEVICES.items():
         os.mknod(root / "dev" / name, stat.S_IFCHR, os.makedev(1, minor))
         (root / "dev" / name).chmod(0o666)
-    enter_jail(root, FIRST_USER)
+    enter_chroot(root, FIRST_USER)
     os.open("/dev/null", os.O_RDWR)  # fails on a disk that is mounted with nodev

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from helpers.consult.loan import Loan
+from helpers.consult.credentials import CredentialCopy
 from helpers.consult.settings import CONSULTANTS
 
 NAME = ".credentials.json"
@@ -14,19 +14,19 @@ def document(token="old", expires=1, **more):
 
 
 @pytest.fixture
-def lent(tmp_path, monkeypatch):
+def copied(tmp_path, monkeypatch):
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path))
     real = tmp_path / NAME
     real.write_text("\ufeff" + json.dumps(document() | {"mcpOAuth": "other"}))
-    return Loan(CONSULTANTS["claude"], tmp_path / "home"), real, tmp_path / "home" / NAME
+    return CredentialCopy(CONSULTANTS["claude"], tmp_path / "home"), real, tmp_path / "home" / NAME
 
 
-def test_only_the_sign_in_goes_out_and_only_tokens_come_back(lent):
-    loan, real, copy = lent
+def test_only_the_sign_in_goes_out_and_only_tokens_come_back(copied):
+    credentials, real, copy = copied
     assert json.loads(copy.read_text()) == document()
     for token in ("new", "newer"):
         copy.write_text(json.dumps(document(token, 2, scopes="all") | {"mcpOAuth": "planted"}))
-        loan.take_back()
+        credentials.sync_refreshed_token()
         assert json.loads(real.read_text()) == document(token, 2) | {"mcpOAuth": "other"}
     assert real.stat().st_mode & 0o777 == 0o600
 
@@ -35,17 +35,17 @@ def test_only_the_sign_in_goes_out_and_only_tokens_come_back(lent):
     "written",
     [document(""), document({"a": 1}), document("a b\n"), document("new", "soon"), {}, [], "{"],
 )
-def test_a_spoiled_copy_changes_nothing(lent, written):
-    loan, real, copy = lent
+def test_a_spoiled_copy_changes_nothing(copied, written):
+    credentials, real, copy = copied
     before = real.read_bytes()
     copy.write_text(written if isinstance(written, str) else json.dumps(written))
-    loan.take_back()
+    credentials.sync_refreshed_token()
     assert real.read_bytes() == before
 
 
 @pytest.mark.parametrize("trick", ["file link", "folder link", "pipe"])
-def test_no_link_or_pipe_is_followed(lent, tmp_path, trick):
-    loan, real, copy = lent
+def test_no_link_or_pipe_is_followed(copied, tmp_path, trick):
+    credentials, real, copy = copied
     before, elsewhere = real.read_bytes(), tmp_path / "elsewhere"
     copy.parent.rename(elsewhere)
     (elsewhere / NAME).write_text(json.dumps(document("another-account")))
@@ -54,16 +54,16 @@ def test_no_link_or_pipe_is_followed(lent, tmp_path, trick):
     else:
         copy.parent.mkdir()
         os.mkfifo(copy) if trick == "pipe" else copy.symlink_to(elsewhere / NAME)
-    loan.take_back()
+    credentials.sync_refreshed_token()
     assert real.read_bytes() == before
 
 
-def test_a_newer_sign_in_and_a_sign_out_stand(lent):
-    loan, real, copy = lent
+def test_a_newer_sign_in_and_a_sign_out_stand(copied):
+    credentials, real, copy = copied
     copy.write_text(json.dumps(document("new")))
     real.write_text(json.dumps(document("signed-in-again")))
-    loan.take_back()
+    credentials.sync_refreshed_token()
     assert json.loads(real.read_text()) == document("signed-in-again")
     real.unlink()
-    loan.take_back()
+    credentials.sync_refreshed_token()
     assert not real.exists()

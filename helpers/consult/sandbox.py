@@ -1,4 +1,4 @@
-"""Runs one program inside the walls, and ends everything that it started."""
+"""Runs one program in isolation, and ends every process that it started."""
 
 import ctypes
 import os
@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import IO
 
 from helpers.base.errors import UserError
-from helpers.consult import kit, own_links, walls
+from helpers.consult import isolation, proc_links, system_files
+from helpers.consult.isolation import Isolation
 from helpers.consult.syscalls import Filter, consultant_filter
 
 SET_PARENT_DEATH_SIGNAL, SET_CHILD_SUBREAPER = 1, 36
@@ -23,28 +24,34 @@ GRACE_S = 1  # to finish writing a refreshed token
 
 
 @dataclass(frozen=True)
-class Cell:
+class Sandbox:
     root: Path
-    walls: walls.Walls
+    isolation: Isolation
     user: int
     scratch: Path
     programs: list[Path]
 
     def inside(self, path: Path) -> Path:
-        """What the consultant calls a path below the root."""
-        return "/" / path.relative_to(self.root) if self.walls.jail else path
+        """Return a path below the root as the consultant sees it."""
+        return "/" / path.relative_to(self.root) if self.isolation.chroot else path
 
     def run(
         self,
         command: list[str],
         environment: dict[str, str],
         streams: tuple[IO[bytes], IO[bytes], IO[bytes]],
-        should_go_on: Callable[[], bool],
+        should_continue: Callable[[], bool],
     ) -> int | None:
-        """The exit code, or None if it was stopped. For a process with no other children."""
+        """Run the command and return its exit code, or None if it was stopped.
+
+        Afterwards every child of this process is killed, so it must have no others.
+        """
         ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # so that no daemon gets away
-        rules, (ours, theirs) = consultant_filter(jailed=self.walls.jail), socket.socketpair()
-        if self.walls.jail:
+        rules, (ours, theirs) = (
+            consultant_filter(in_chroot=self.isolation.chroot),
+            socket.socketpair(),
+        )
+        if self.isolation.chroot:
             for path in (self.scratch, *self.scratch.rglob("*")):
                 os.chown(path, self.user, self.user)
         try:
@@ -61,46 +68,48 @@ class Cell:
             theirs.close()
             raise UserError(f"It could not be isolated: {ours.recv(500).decode()}") from error
         try:
-            listeners = socket.recv_fds(ours, 1, 1)[1] if self.walls.jail else []
-            self._attend(process, rules, listeners, should_go_on)
+            listeners = socket.recv_fds(ours, 1, 1)[1] if self.isolation.chroot else []
+            self._supervise(process, rules, listeners, should_continue)
             if (code := process.poll()) is None:
                 process.terminate()
                 end = time.monotonic() + GRACE_S
-                self._attend(process, rules, listeners, lambda: time.monotonic() < end)
+                self._supervise(process, rules, listeners, lambda: time.monotonic() < end)
             return code
         finally:
-            _end_descendants()
+            _kill_descendants()
 
     def _enter(self, rules: Filter, report: socket.socket) -> None:
+        """Isolate the calling process: the child, between fork and exec."""
         try:
-            walls.step_back()
-            readable = [self.inside(self.root / "config"), *kit.network_files()]
-            if self.walls.jail:
-                walls.landlock_version()  # its library looks for libc, which it cannot in there
-                walls.enter_jail(self.root, self.user)
+            isolation.lower_priority()
+            readable = [self.inside(self.root / "config"), *system_files.network_files()]
+            if self.isolation.chroot:
+                isolation.landlock_version()  # its library looks for libc, which it cannot in there
+                isolation.enter_chroot(self.root, self.user)
             os.chdir(readable[0])
-            walls.drop_capabilities()
+            isolation.drop_capabilities()
             ctypes.CDLL(None).prctl(SET_PARENT_DEATH_SIGNAL, signal.SIGKILL, 0, 0, 0)
-            if self.walls.landlock:
-                walls.raise_landlock(self.programs, readable, self.inside(self.scratch))
+            if self.isolation.landlock:
+                isolation.apply_landlock(self.programs, readable, self.inside(self.scratch))
             rules.load()
-            if self.walls.jail:
+            if self.isolation.chroot:
                 socket.send_fds(report, [b"."], [rules.listener()])
         except Exception as error:
             report.send(repr(error).encode())
             raise
 
-    def _attend(
+    def _supervise(
         self,
         process: subprocess.Popen[bytes],
         rules: Filter,
         listeners: list[int],
-        should_go_on: Callable[[], bool],
+        should_continue: Callable[[], bool],
     ) -> None:
+        """Answer the process's readlink calls until it ends or must stop."""
         next_tick = 0.0
         while process.poll() is None:
             if time.monotonic() >= next_tick:
-                if not should_go_on():
+                if not should_continue():
                     return
                 next_tick = time.monotonic() + TICK_S
             waiter = select.poll()
@@ -108,11 +117,11 @@ class Cell:
                 waiter.register(listener, select.POLLIN)
             for listener, event in waiter.poll(50):
                 if event & select.POLLIN:
-                    own_links.answer(rules, listener, self.root, self.user, process.pid)
+                    proc_links.answer(rules, listener, self.root, self.user, process.pid)
 
 
-def _end_descendants() -> None:
-    """The children of each that dies become ours, until there are none."""
+def _kill_descendants() -> None:
+    """Kill our children, and the orphans that then become ours, until there are none."""
     with suppress(ChildProcessError):
         while True:
             for status in Path("/proc").glob("[0-9]*/stat"):
