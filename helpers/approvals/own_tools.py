@@ -17,10 +17,10 @@ from helpers.base.paths import Paths
 from helpers.guards.shell import NotPlainError, expand, split_commands
 from helpers.ha.core import Core, Json
 from helpers.ha.yaml_text import dump
-from helpers.house import supervised
+from helpers.house import supervisor_requests
 from helpers.house.item_stores import Kind
 from helpers.house.items import get_item
-from helpers.house.registry import Layout
+from helpers.house.registry import Registries
 from helpers.house.states import get_state
 
 T = TypeVar("T")
@@ -113,7 +113,7 @@ def _command(words: list[str], plain: ApprovalRequest) -> ApprovalRequest:
         case ["agent-terminal", "changes", verb, *_]:
             return replace(plain, title=CHANGE_DESK_COMMANDS[verb])
         case ["ha", *arguments]:
-            return _supervisor(*supervised.ha_request(arguments), plain)
+            return _supervisor(*supervisor_requests.ha_request(arguments), plain)
         case ["supervisor-api", method, path, *_]:
             return _supervisor(method.upper(), path, plain)
         case ["ha-cli", "call", action, *rest] if not action.startswith("-"):
@@ -140,7 +140,7 @@ def _action(action: str, data: Json, plain: ApprovalRequest) -> ApprovalRequest:
 
 
 def _supervisor(method: str, path: str, plain: ApprovalRequest) -> ApprovalRequest:
-    risk = supervised.classify(method, path)
+    risk = supervisor_requests.classify(method, path)
     usual = "Ask the Supervisor" if risk == "read" else "Change something through the Supervisor"
     title = SUPERVISOR_REQUESTS.get(path, usual) if method == "POST" else usual
     return replace(plain, title=title, warning=NO_UNDO if risk == "dangerous" else "")
@@ -181,7 +181,7 @@ def _name(core: Core, kind: str, key: str) -> str:
     with suppress(UserError, KeyError):
         if kind == "entity":
             return str(get_state(core, key)["attributes"]["friendly_name"])
-        layout = Layout(core)
+        layout = Registries(core)
         known = {"device": layout.devices, "area": layout.areas, "floor": layout.floors}
         return str(known[kind][key]["name"] or key)
     return key

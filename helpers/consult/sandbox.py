@@ -47,10 +47,8 @@ class Sandbox:
         Afterwards every child of this process is killed, so it must have no others.
         """
         ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # so that no daemon gets away
-        rules, (ours, theirs) = (
-            consultant_filter(in_chroot=self.isolation.chroot),
-            socket.socketpair(),
-        )
+        rules = consultant_filter(in_chroot=self.isolation.chroot)
+        ours, theirs = socket.socketpair()
         if self.isolation.chroot:
             for path in (self.scratch, *self.scratch.rglob("*")):
                 os.chown(path, self.user, self.user)

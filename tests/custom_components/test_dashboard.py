@@ -22,7 +22,7 @@ def screenshot(app, home):
     )
 
 
-def visitors(ha):
+def temporary_users(ha):
     return [user for user in ha.ws("config/auth/list") if user["name"].startswith(NAME)]
 
 
@@ -37,15 +37,15 @@ def test_a_task_finds_a_broken_card_and_its_chat_shows_the_pictures(screenshot, 
     assert any(one.endswith("/local/gone.js: 404") for one in found["failed_resources"]), found
     pictures = [Image.open(app.data / "images" / name) for name in ended["attachments"]]
     assert [picture.width for picture in pictures] == [1280, 390]
-    assert not visitors(ha)
+    assert not temporary_users(ha)
 
 
 def test_the_user_is_read_only_and_goes_even_if_the_check_is_killed(screenshot, app, ha):
     with subprocess.Popen(["ha-screenshot", "test-board"], env=app.env) as check:
-        (user,) = until(lambda: visitors(ha))
+        (user,) = until(lambda: temporary_users(ha))
         check.kill()
     assert user["group_ids"] == ["system-read-only"]
-    until(lambda: not visitors(ha))
+    until(lambda: not temporary_users(ha))
 
 
 def test_it_says_why_it_cannot_look(screenshot, app):

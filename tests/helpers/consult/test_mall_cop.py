@@ -83,7 +83,7 @@ def test_the_evidence_is_bounded():
         Finding(f"{n}", "logs", "t" * 300, "d" * 300, "other", "review", 0) for n in range(200)
     ]
     observation = Observation(0, findings, [f"u{n}" for n in range(20_000)], {}, {})
-    data = evidence.as_data(observation, None, evidence.Seen({}, []))
+    data = evidence.as_data(observation, None, evidence.OpenFindings({}, []))
     assert len(data) < 60_000
     assert json.loads(data)["findings_not_listed"] == 20_140
 

@@ -85,7 +85,9 @@ def test_a_flood_is_bounded_and_neither_hides_a_lock_nor_looks_new_later(paths):
         verdicts = {
             name: ("connectivity", "critical" if name == "lock" else "low") for name in names
         }
-        found = [sources.found("entities", name, name, "", v) for name, v in verdicts.items()]
+        found = [
+            sources.make_finding("entities", name, name, "", v) for name, v in verdicts.items()
+        ]
         observation = Observation(1e9, [], [], {}, {})
         observe.merge(observation, {one.key: one for one in found}, findings.latest(paths))
         findings.save(paths, observation)

@@ -111,7 +111,10 @@ def test_a_secret_is_gone_from_older_entries_once_it_is_known(app, agent):
 def test_a_shell_closes_only_after_its_last_line_is_logged(app):
     app.run()
     client = Client(app, query="cols=80&rows=24&view=shell")
-    client.deliver("seq 5000; exit", view=client.expect("hello")["state"]["view"])
+    shell = client.expect("hello")["state"]["view"]
+    client.deliver("seq 1 $((50 * 100)); read; exit", view=shell)
+    app.wait_for("5000", shell)  # tmux may drop what it has not read when the shell ends
+    client.deliver("", view=shell)
     until(lambda: len(app.status()["windows"]) == 1)
     numbers = [line for line in app.transcript().splitlines() if line.isdecimal()]
     assert numbers == [str(number) for number in range(1, 5001)]
