@@ -7,9 +7,8 @@ from typing import Literal
 import msgspec
 
 from helpers.base.errors import UserError
-from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
-from helpers.base.stored import read_replaceable
+from helpers.base.stored import read_replaceable, write_record
 
 MAX_KEYS = 50
 
@@ -46,5 +45,5 @@ class Keys:
         self._save([key for key in self.all if key.id != identifier])
 
     def _save(self, keys: list[Key]) -> None:
-        write_atomic(self._file, msgspec.json.encode(Stored(keys=keys)))
+        write_record(self._file, Stored(keys=keys))
         self.all = keys

@@ -12,8 +12,9 @@ from pathlib import Path
 
 from helpers.agents.adapter import Cli
 from helpers.base.errors import UserError
-from helpers.base.files import locked, write_atomic
+from helpers.base.files import locked
 from helpers.base.paths import Paths
+from helpers.base.stored import write_record
 
 AGENTS_DIR_VARIABLE = "AGENT_TERMINAL_AGENTS_DIR"
 # An installer gets what it needs to reach a registry, and none of our tokens.
@@ -74,7 +75,7 @@ def install(
                     shutil.rmtree(other)
         if version or not os.environ.get(AGENTS_DIR_VARIABLE):
             record = {"format": FORMAT, "version": chosen, "tested": adapter.version}
-            write_atomic(_record(paths, adapter), json.dumps(record).encode())
+            write_record(_record(paths, adapter), record)
 
 
 def wanted_version(paths: Paths, adapter: Cli) -> str:

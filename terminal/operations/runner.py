@@ -5,7 +5,7 @@ import asyncio
 import msgspec
 
 from helpers.base.paths import Paths
-from terminal.operations.table import OPERATIONS, Place
+from terminal.operations.table import OPERATIONS, RunsIn
 from terminal.publisher import Publisher
 from terminal.services.children import run_child
 
@@ -24,16 +24,16 @@ class OperationRunner:
         """Return the reply as JSON. A refusal is a `UserError`, wherever it arose."""
         operation = OPERATIONS[name]
         try:
-            if operation.place in (Place.PROCESS, Place.DISPOSABLE_PROCESS):
+            if operation.runs_in in (RunsIn.PROCESS, RunsIn.DISPOSABLE_PROCESS):
                 async with self._processes:
                     return await run_child(
                         "terminal.operations",  # its __main__.py
                         name,
                         env=self._paths.child_environment(),
                         stdin=request,
-                        stop_if_cancelled=operation.place is Place.DISPOSABLE_PROCESS,
+                        stop_if_cancelled=operation.runs_in is RunsIn.DISPOSABLE_PROCESS,
                     )
-            if operation.place is Place.THREAD:
+            if operation.runs_in is RunsIn.THREAD:
                 reply = await asyncio.to_thread(lambda: operation.bind(self._objects, request)())
             else:  # binding may import, which reads files
                 function = await asyncio.to_thread(operation.bind, self._objects, request)

@@ -35,18 +35,18 @@ else:
     )
 
 
-class Place(Enum):
+class RunsIn(Enum):
     SERVER = auto()  # a coroutine on the event loop
     THREAD = auto()
     PROCESS = auto()  # for what is slow or large
     DISPOSABLE_PROCESS = auto()  # the same, but ended when the server stops
 
 
-SERVER, THREAD, PROCESS, DISPOSABLE_PROCESS = Place
+SERVER, THREAD, PROCESS, DISPOSABLE_PROCESS = RunsIn
 
 
 class Operation(NamedTuple):
-    place: Place
+    runs_in: RunsIn
     load: Callable[[], Callable[..., object]]
     changes: Topic | None = None  # published when it ends
 

@@ -50,7 +50,8 @@ class CoreEvents:
                 if self._is_connected or str(error) != logged:
                     log.warning("Home Assistant cannot be asked who is an admin: %s", error)
                 logged = str(error)
-            self._is_connected = False
+            finally:
+                self._is_connected = False
             await asyncio.sleep(0.5)  # however often we are wanted
             await wait_at_most(self._wanted, RETRY_S)
             self._wanted.clear()
