@@ -11,7 +11,7 @@ from tests.client import Client
 def test_an_installed_copy_serves_the_terminal(app):
     folder = os.environ["INSTALLED_BIN"]
     app.env["PATH"] = f"{folder}:/usr/bin:/bin"
-    app.launcher = ("env", "--chdir", app.config)
+    app.launcher, app.program = ("env", "--chdir", app.config), ("agent-terminal",)
     app.run()
     assert folder in " ".join(psutil.Process(app.process.pid).cmdline())
     scripts = re.findall(r'(?:src|href)="(assets/[^"]+)"', app.request("/")[2].decode())
