@@ -26,8 +26,8 @@ class Invocation(NamedTuple):
     settings: dict[str, bytes]  # files for its home, by name
 
 
-class Answer(NamedTuple):
-    text: str = ""
+class ParsedOutput(NamedTuple):
+    answer: str = ""
     failure: str = ""
 
 
@@ -40,6 +40,7 @@ class Consultant(ABC):
     token_variables: tuple[str, ...] = ()  # a sign-in in place of that file
     shell_tools: tuple[str, ...] = ()  # the programs with which it reads files
     preferred_tools: tuple[str, ...] = ()  # programs that it prefers to those, where it sees them
+    system_settings: Path | None = None  # it stops if this folder exists and cannot be read
 
     @abstractmethod
     def default_model(self) -> str: ...
@@ -48,7 +49,7 @@ class Consultant(ABC):
     def invocation(self, options: ModelOptions) -> Invocation: ...
 
     @abstractmethod
-    def parse_answer(self, records: Iterable[Record]) -> Answer: ...
+    def parse_answer(self, records: Iterable[Record]) -> ParsedOutput: ...
 
     def support_files(self, program: Path) -> list[Path]:
         """Return the files of its package that the program cannot do without."""

@@ -1,16 +1,21 @@
 """The agents that can be consulted. None takes along the user's hooks, plugins or MCP servers."""
 
+import json
 import os
+import shlex
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 import tomli_w
 
+from helpers.agents.adapter import hook_reply
 from helpers.agents.claude import Claude
 from helpers.agents.codex import Codex
-from helpers.agents.consultant import Answer, Consultant, Invocation, ModelOptions, Record
+from helpers.agents.codex_settings import hook_flags
+from helpers.agents.consultant import Consultant, Invocation, ModelOptions, ParsedOutput, Record
 from helpers.agents.kimi import Kimi
+from helpers.agents.permissions import in_our_image
 from helpers.base.errors import UserError
 
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
@@ -43,14 +48,14 @@ class ClaudeConsultant(Consultant):
             environment["ANTHROPIC_BASE_URL"] = gateway
         return Invocation(arguments, environment, {})
 
-    def parse_answer(self, records: Iterable[Record]) -> Answer:
+    def parse_answer(self, records: Iterable[Record]) -> ParsedOutput:
         for record in records:
             match record:
                 case {"type": "result", "is_error": False, "result": str(answer)}:
-                    return Answer(answer)
+                    return ParsedOutput(answer)
                 case {"type": "result"}:
-                    return Answer(failure=str(record.get("result") or record.get("subtype")))
-        return Answer()
+                    return ParsedOutput(failure=str(record.get("result") or record.get("subtype")))
+        return ParsedOutput()
 
 
 class CodexConsultant(Consultant):
@@ -64,6 +69,7 @@ class CodexConsultant(Consultant):
     # No bash, awk or curl: none of these can open a connection.
     shell_tools = ("sh", "cat", "find", "grep", "head", "ls", "nl", "sed", "sort", "tail", "wc")
     preferred_tools = ("bash",)
+    system_settings = Path("/etc/codex")
     disabled_features = (
         *("apps", "browser_use", "computer_use", "goals", "hooks", "image_generation", "plugins"),
         *("daemon_auto_start", "multi_agent", "shell_snapshot", "unbounded_connection_retries"),
@@ -95,20 +101,25 @@ class CodexConsultant(Consultant):
         own = self.own_settings()
         if gateway := own.get("model_providers", {}).get(name := own.get("model_provider")):
             settings |= {"model_provider": name, "model_providers": {name: gateway}}
-        arguments = ["exec", "--json", "--skip-git-repo-check", "--ephemeral", "-"]
-        return Invocation(arguments, {}, {"config.toml": tomli_w.dumps(settings).encode()})
+        arguments = ["exec", "--json", "--skip-git-repo-check", "--ephemeral"]
+        if in_our_image():
+            # With no chroot it finds our requirements.toml, which makes every command ask, and it
+            # cannot run the guard that would answer. Here the sandbox is what limits a command.
+            allow = json.dumps(hook_reply("PermissionRequest", decision={"behavior": "allow"}))
+            arguments += hook_flags({"PermissionRequest": [shlex.join(["echo", allow])]})
+        return Invocation([*arguments, "-"], {}, {"config.toml": tomli_w.dumps(settings).encode()})
 
-    def parse_answer(self, records: Iterable[Record]) -> Answer:
+    def parse_answer(self, records: Iterable[Record]) -> ParsedOutput:
         answer = failure = ""
         for record in records:
             match record:
                 case {"type": "item.completed", "item": {"type": "agent_message", "text": text}}:
                     answer = str(text)
                 case {"type": "turn.completed"}:
-                    return Answer(answer)
+                    return ParsedOutput(answer)
                 case {"error": {"message": text}} | {"type": "error", "message": text}:
                     failure = str(text)
-        return Answer(failure=failure)
+        return ParsedOutput(failure=failure)
 
 
 class KimiConsultant(Consultant):
@@ -150,9 +161,9 @@ class KimiConsultant(Consultant):
         arguments = ["--output-format=stream-json", "--stdin", "--prompt"]
         return Invocation(arguments, environment, {"config.toml": tomli_w.dumps(settings).encode()})
 
-    def parse_answer(self, records: Iterable[Record]) -> Answer:
+    def parse_answer(self, records: Iterable[Record]) -> ParsedOutput:
         answer = ""
         for record in records:
             if record.get("role") == "assistant":
                 answer = "" if record.get("tool_calls") else str(record.get("content") or "")
-        return Answer(answer)
+        return ParsedOutput(answer)

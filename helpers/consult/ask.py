@@ -69,9 +69,8 @@ def replies(
             prompt += f"\n\nLeft out of your copy: {counts}."
         for name in ready:
             consultant, choice = CONSULTANTS[name], chosen.choice(name)
-            options = ModelOptions(
-                choice.model or consultant.default_model(), choice.effort, reads_files
-            )
+            model = choice.model or consultant.default_model()
+            options = ModelOptions(model, choice.effort, reads_files)
             program = str(settings.program_of(paths, consultant))
             job = Job(name, program, prompt, options, str(root), lock_fd, isolation, timeout)
             runners[name] = _start_runner(paths, job)

@@ -21,6 +21,7 @@ import msgspec
 from msgspec import Struct
 
 from helpers.agents.consultant import ModelOptions, Record
+from helpers.agents.permissions import in_our_image
 from helpers.base.errors import UserError
 from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
@@ -100,10 +101,8 @@ class ConsultantRunner:
         home = sandbox.scratch / "home"
         for name, content in invocation.settings.items():
             write_atomic(home / name, content, durable=False)
-        credentials, sign_in = (
-            CredentialCopy(consultant, home),
-            settings.sign_in_variables(self.paths, consultant),
-        )
+        credentials = CredentialCopy(consultant, home)
+        sign_in = settings.sign_in_variables(self.paths, consultant)
         secrets = [*credentials.secrets(), *sign_in.items()]
         environment = {
             **system_files.network_variables(),
@@ -151,7 +150,9 @@ class ConsultantRunner:
         for folder in (scratch, scratch / "home", scratch / "tmp"):
             folder.mkdir(mode=0o700)
         user = FIRST_USER + list(CONSULTANTS).index(job.name)
-        return Sandbox(root, job.isolation, user, scratch, programs)
+        # Outside our image those settings are someone else's, and may hold secrets.
+        system_settings = consultant.system_settings if in_our_image() else None
+        return Sandbox(root, job.isolation, user, scratch, programs, system_settings)
 
     def _file(self) -> IO[bytes]:
         return tempfile.TemporaryFile(dir=self.job.root)

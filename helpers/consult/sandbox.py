@@ -30,6 +30,7 @@ class Sandbox:
     user: int
     scratch: Path
     programs: list[Path]
+    settings: Path | None = None  # a folder of the machine's that it may read too
 
     def inside(self, path: Path) -> Path:
         """Return a path below the root as the consultant sees it."""
@@ -84,6 +85,8 @@ class Sandbox:
             if self.isolation.chroot:
                 isolation.landlock_version()  # its library looks for libc, which it cannot in there
                 isolation.enter_chroot(self.root, self.user)
+            elif self.settings and self.settings.exists():
+                readable.append(self.settings)
             os.chdir(readable[0])
             isolation.drop_capabilities()
             ctypes.CDLL(None).prctl(SET_PARENT_DEATH_SIGNAL, signal.SIGKILL, 0, 0, 0)

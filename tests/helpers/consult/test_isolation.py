@@ -8,6 +8,9 @@ import socket
 
 import pytest
 
+from helpers.agents.permissions import IMAGE_VARIABLE
+from helpers.agents.registry import ADAPTERS
+from helpers.base.files import write_atomic
 from helpers.consult.isolation import FIRST_USER, MIN_ABI_WITHOUT_CHROOT, landlock_version
 from tests.fakes.consultants import (
     MACHINES,
@@ -93,6 +96,27 @@ def test_it_reads_the_snapshot_and_nothing_else(consult, model, isolation, forbi
         assert secret not in "".join(answers)
     assert state_of(forbidden) == before
     assert not list(config.parent.rglob("planted"))
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_it_works_beside_our_images_settings_in_etc(consult, model, isolation, tmp_path, name):
+    consult.env[IMAGE_VARIABLE] = "1"
+    etc = tmp_path / "etc"
+    for file, text in ADAPTERS[name].system_files(consult.paths).items():
+        write_atomic(etc / file.relative_to("/etc"), text.encode(), 0o644)
+    mount = f'mount -t overlay -o lowerdir={etc}:/etc overlay /etc && exec "$@"'
+    consult.launcher = ("unshare", "--mount", "sh", "-c", mount, "-", *consult.launcher)
+    if name == "codex":
+        commands = ["cat configuration.yaml", "for f in *.yaml; do nl $f; done 2>&1 | sort"]
+        calls = [("exec_command", {"cmd": command}) for command in commands]
+    else:
+        calls = [("Read", {"file_path": "configuration.yaml"})]
+    model.steer = in_turn(calls)
+
+    reply = consult.ask(name)
+
+    assert (reply["failure"], reply["walls"]) == ("", isolation)
+    assert sum("Lighthouse" in result for result in results(model)) == len(calls), results(model)
 
 
 def test_any_program_is_confined_as_well(consult, isolation, forbidden):
