@@ -19,9 +19,10 @@ from playwright.sync_api import sync_playwright
 from bench.race import type_sentence
 from bench.sides import Ours, Ttyd, visiting
 from helpers.agents.permissions import guard_command
+from helpers.agents.registry import ADAPTERS
 from helpers.base.paths import Paths
-from terminal.hook import hook_commands
 from terminal.protocol import Opcode
+from terminal.session.hooks import hook_commands
 from tests.app import App
 from tests.browser.tab import Tab, launch_chromium
 from tests.client import Client
@@ -237,7 +238,10 @@ def hooks(browser, ours, folder):
         payload = json.dumps({**call, "hook_event_name": event, "tool_response": output})
         medians = []
         paths = Paths(app.config, app.data)
-        for command in (hook_commands(paths, "codex")[event], guard_command(paths, "codex")):
+        for command in (
+            hook_commands(paths, ADAPTERS["codex"])[event],
+            guard_command(paths, "codex"),
+        ):
             waits = []
             for _ in range(21):
                 began = time.perf_counter()

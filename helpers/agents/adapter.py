@@ -6,7 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from helpers.agents.events import (
     ApprovalRequested,
@@ -20,8 +20,10 @@ from helpers.agents.events import (
     TurnEnded,
 )
 from helpers.agents.permissions import Decision
-from helpers.agents.screen import Menu
 from helpers.base.paths import Paths
+
+if TYPE_CHECKING:
+    from helpers.agents.tui import Tui
 
 Activity = Literal["idle", "working", "approval", "question"]
 Remark = tuple[str, str]  # who or what, and the text
@@ -77,16 +79,9 @@ class Adapter(Cli, ABC):
     signal_filter: str | None = None  # a shell filter: terminal output in, state signals out
     # Reads a hook's input, and prints the id of its tool call.
     call_id_filter = """grep -ao '"tool_use_id": *"[^"]*"'"""
-    approves: re.Pattern[str]  # a choice, with its number, that approves just this once
     warning: re.Pattern[str]  # a line of the screen that the conversation file lacks
-    set_aside_key: str  # empties the prompt, and keeps its text
-    set_aside_key_quits = False  # if the prompt is empty
-    recall_key = ""  # steps back to that text; with none, the agent brings it back by itself
     restores_refused_prompt = False  # puts it back in the prompt
-    queries_invisible_text = False  # drops such characters, and waits for a second Enter
     refusal_ends_turn = False  # if the refused prompt came in the middle of one
-    image_marker = "[Image #"
-    deny_key = "Escape"
     sign_in_screen: re.Pattern[str]
     api_host: str
     sandbox_arguments: tuple[str, ...] = ()  # exit with 0 if its sandbox can start
@@ -186,39 +181,12 @@ class Adapter(Cli, ABC):
         """Yield the readable part of one record of the conversation file."""
 
     @abstractmethod
-    def could_show(self, menu: Menu, call: ToolCall) -> bool:
-        """Return False if what shows of an approval dialog rules out that it is this call's."""
+    def tui(self) -> "Tui":
+        """Return how its screen is read and worked. It loads lazily, to spare the guard."""
 
     def runs_alone(self, call: ToolCall) -> bool:
         """Return whether the agent asks for nothing else until this call is over."""
         return False
-
-    def approve_key(self, menu: Menu) -> str:
-        """Return the key that approves this once and widens no permission; empty if none shows."""
-        texts = {str(item.number): f"{item.label} {item.detail}".strip() for item in menu.items}
-        return next(
-            (key for key, text in texts.items() if self.approves.fullmatch(f"{key}. {text}")), ""
-        )
-
-    @abstractmethod
-    def menu_title(self, menu: Menu) -> str:
-        """Return what a question or a menu asks."""
-
-    def choices(self, menu: Menu) -> list[tuple[str, str, str]]:
-        """Return each choice's keys, by tmux's names, with its label and detail."""
-        return [(str(number), label, detail) for number, label, detail in menu.items if number < 10]
-
-    def plan_in_question(self, menu: Menu, conversation: Path) -> str:
-        """Return the plan that this menu asks about, if it asks about one."""
-        return ""
-
-    def as_typed(self, text: str) -> list[str]:
-        """Return the pastes that make the agent take `text` as the user's own words."""
-        return [text]
-
-    def exact_draft(self, shown: str) -> str | None:
-        """Return the exact text that was just set aside, which the screen had as `shown`."""
-        return None
 
 
 def hook_reply(event: str, **fields: object) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from helpers.agents.adapter import (
     HOOK_TIMEOUT_S,
@@ -22,16 +22,14 @@ from helpers.agents.adapter import (
 from helpers.agents.events import FileEdit, ToolCall, ToolFinished
 from helpers.agents.house_tools import MCP_NAME, READ_ONLY_TOOLS, mcp_command
 from helpers.agents.permissions import GUARD_EVENTS, command_variables, guard_command, in_our_image
-from helpers.agents.screen import RULE, Menu, paragraphs, squeeze
 from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
 
+if TYPE_CHECKING:
+    from helpers.agents.tui import Tui
+
 # By default it reads AGENTS.md only where there is no CLAUDE.md.
 READ_AGENTS_MD = {"agents-md@builtin": {"options": {"instructionFiles": "claude-md-and-agents-md"}}}
-# It tells the model that a longer paste is not the user's own words: 800 characters, or 3 lines.
-TYPED_PIECE = re.compile(r"(?:[^\n]{0,130}\n){1,2}[^\n]{0,130}|[^\n]{1,400}")
-MAX_TYPED_PIECES = 70  # tmux takes a command of 16 kB
-BODY_RULE = re.compile(r"^╌{10}.*\n?", re.MULTILINE)
 SHELL = Path(__file__).with_name("claude-shell.sh")
 
 
@@ -47,10 +45,7 @@ class Claude(Adapter):
         "CLAUDE_CODE_TMUX_TRUECOLOR": "1",
         "DISABLE_AUTOUPDATER": "1",
     }
-    set_aside_key = "C-s"
     restores_refused_prompt = True
-    queries_invisible_text = True
-    approves = re.compile(r"1\. Yes|\d\. Yes, manually approve edits")
     warning = re.compile(r"[ ⎿]*(⚠|✗|Warning|Error)\W")
     home_variable = "CLAUDE_CONFIG_DIR"
     credentials_file = ".credentials.json"
@@ -143,46 +138,13 @@ class Claude(Adapter):
         forget = hook_reply("UserPromptSubmit", suppressOriginalPrompt=True)
         return super().render_refusal(reason) | forget
 
-    def could_show(self, menu: Menu, call: ToolCall) -> bool:
-        *_, body, question = ["", *BODY_RULE.split("\n".join(menu.above) + "\n")]
-        body, question = squeeze(body), squeeze(question)
-        is_plan = question.endswith("Wouldyouliketoproceed?") or "Exitplanmode?" in question
-        if call.kind == "question" or is_plan:
-            return is_plan and call.tool == "ExitPlanMode"
-        if call.kind == "edit":
-            names = (squeeze(Path(file).name) for file in call.files)
-            return all(name in question for name in names)
-        if not question.endswith("proceed?") and "Doyouwanttoallow" not in question:
-            return False
-        if call.kind == "shell":
-            return squeeze(call.text).endswith(body)  # its top may be cut off
-        if call.kind == "read" and body.startswith("Read("):
-            return squeeze(Path(call.files[0]).name) in body
-        return " Bash command" not in menu.above
-
     def runs_alone(self, call: ToolCall) -> bool:
         return call.kind in ("edit", "question")
 
-    def menu_title(self, menu: Menu) -> str:
-        top = max((n for n, row in enumerate(menu.above) if row.startswith(RULE)), default=-1)
-        texts = paragraphs(menu.above[top + 1 :])
-        has_tabs = len(texts) > 1 and texts[0].startswith("Ask ")
-        return "\n".join(texts[has_tabs:]) or "Choose one"
+    def tui(self) -> "Tui":
+        from helpers.agents.claude_tui import ClaudeTui
 
-    def choices(self, menu: Menu) -> list[tuple[str, str, str]]:
-        """Return the choices. Below a list of checkboxes is a row with no number, which goes on."""
-        choices = super().choices(menu)
-        if focused := re.match(r"❯ +(Next|Submit)\n", menu.footer):
-            return [*choices, ("Enter", focused[1], "")]
-        match choices:
-            case [*rest, (key, label, "Next" | "Submit" as going_on)] if label.startswith("["):
-                keys = "Tab" if "←/→" in menu.footer else "Tab Enter"
-                return [*rest, (key, label, ""), (keys, going_on, "")]
-        return choices
-
-    def as_typed(self, text: str) -> list[str]:
-        pieces = TYPED_PIECE.findall(text)
-        return pieces if len(pieces) <= MAX_TYPED_PIECES else [text]
+        return ClaudeTui()
 
     def signal_folder(self, own_folder: Path) -> Path:
         return self.home() / "sessions"

@@ -3,9 +3,8 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from helpers.agents import codex_settings
 from helpers.agents.adapter import (
@@ -21,17 +20,15 @@ from helpers.agents.adapter import (
 )
 from helpers.agents.events import EditAction, FileEdit, ToolCall, ToolFinished
 from helpers.agents.house_tools import MCP_NAME, MCP_VARIABLES, mcp_command
-from helpers.agents.screen import Menu, paragraphs, squeeze
 from helpers.base.paths import Paths
+
+if TYPE_CHECKING:
+    from helpers.agents.tui import Tui
 
 PATCHED_FILE = re.compile(r"^\s*\*\*\* (?:\w+ File|Move to):\s*(.*?)\s*$", re.M)
 PATCH_HEADER = re.compile(r"\*\*\* (Add File|Delete File|Update File|Move to):(.*)")
 PATCH_MARKS = ("*** Begin Patch", "*** End Patch", "*** End of File")
 PATCH_ACTIONS: dict[str, EditAction] = {"Add File": "write", "Delete File": "delete"}
-TAIL_BYTES = 512 << 10
-CUT_OFF = re.compile(r"\[\d+lines\]\S{0,20}$")  # squeezed, below a request that does not fit
-PLAN_QUESTION = "Implement this plan?"
-LONG_PASTE = "[Pasted Content "
 
 
 class Codex(Adapter):
@@ -42,11 +39,7 @@ class Codex(Adapter):
     binary_glob = "@openai/codex-*/vendor/*/bin/codex"
     # Codex announces its state as OSC 7501. Only ESC and BEL end a line, so text cannot fake one.
     signal_filter = r"stdbuf -oL tr '\033\007\n' '\n\n ' | grep -a --line-buffered '^]7501;state='"
-    set_aside_key = "C-c"
-    set_aside_key_quits = True
-    recall_key = "Up"
     refusal_ends_turn = True
-    approves = re.compile(r"1\. (Yes, proceed \(y\)|Allow( Run .*)?)")
     warning = re.compile(r"(⚠|■|✗|WARNING|ERROR|Error)\W")
     home_variable = "CODEX_HOME"
     credentials_file = "auth.json"
@@ -106,39 +99,10 @@ class Codex(Adapter):
         text = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
         return {"decision": "block", "reason": f"The tool ran. Its output, secrets masked:\n{text}"}
 
-    def could_show(self, menu: Menu, call: ToolCall) -> bool:
-        is_for_tool = "submit" in menu.footer
-        if call.kind not in ("shell", "edit") or is_for_tool:
-            return is_for_tool and call.kind == "other"
-        text = squeeze("".join(menu.above))
-        if CUT_OFF.search(text):
-            return True
-        if call.kind == "shell":
-            return text.endswith(squeeze(f"${call.text}"))
-        _, is_edit, places = text.partition("makethefollowingedits?")
-        return bool(is_edit) and all(squeeze(Path(file).name) in places for file in call.files)
+    def tui(self) -> "Tui":
+        from helpers.agents.codex_tui import CodexTui
 
-    def menu_title(self, menu: Menu) -> str:
-        title = (paragraphs(menu.above) or ["Choose one"])[-1]
-        return re.sub(r"^Question \d+/\d+( \(\d+ unanswered\))? ", "", title)
-
-    def plan_in_question(self, menu: Menu, conversation: Path) -> str:
-        for line in (
-            reversed(_last_lines(conversation)) if self.menu_title(menu) == PLAN_QUESTION else ()
-        ):
-            with suppress(ValueError):
-                match json.loads(line):
-                    case {"payload": {"item": {"type": "Plan", "text": str(plan)}}}:
-                        return plan.strip()
-        return ""
-
-    def exact_draft(self, shown: str) -> str | None:
-        """Return the last entry of its history, where a draft goes when it is set aside."""
-        with suppress(IndexError, KeyError, ValueError):
-            text: str = json.loads(_last_lines(self.home() / "history.jsonl")[-1])["text"]
-            if squeeze(text) == squeeze(shown) and LONG_PASTE not in text:
-                return text
-        return None
+        return CodexTui(self.home())
 
     def signal_folder(self, own_folder: Path) -> Path:
         return own_folder
@@ -187,13 +151,6 @@ def _edits(patch: str) -> tuple[FileEdit, ...]:
         else edit._replace(new="\n".join(lines).removeprefix("@@\n"))
         for edit, lines in sections
     )
-
-
-def _last_lines(file: Path) -> list[bytes]:
-    with suppress(OSError), file.open("rb") as opened:
-        opened.seek(max(0, file.stat().st_size - TAIL_BYTES))
-        return opened.read().splitlines()
-    return []
 
 
 def mcp_flags(paths: Paths) -> list[str]:

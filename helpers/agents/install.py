@@ -25,13 +25,13 @@ BUNDLED = Path("/opt/agents")  # in our image
 
 
 def installed_link(paths: Paths, adapter: Cli) -> Path:
-    """A symlink to the program that we installed."""
+    """Return the symlink to the program that we installed."""
     agents = Path(os.environ.get(AGENTS_DIR_VARIABLE) or paths.data / "agents")
     return agents / adapter.name / adapter.name
 
 
 def find_program(paths: Paths, adapter: Cli) -> str | None:
-    """Our own copy, else one that the image or the user has installed."""
+    """Return our own copy, else one that the image or the user has installed."""
     return shutil.which(str(installed_link(paths, adapter))) or shutil.which(adapter.name)
 
 
@@ -49,7 +49,7 @@ def install(
     version: str | None = None,
     vet: Callable[[Path], None] = lambda program: None,
 ) -> None:
-    """Switches to a version, by default the wanted one, once `vet` has raised nothing against it.
+    """Switch to a version, by default the wanted one, once `vet` has raised nothing against it.
 
     A run that fails or is interrupted changes nothing.
     """
@@ -79,7 +79,7 @@ def install(
 
 
 def wanted_version(paths: Paths, adapter: Cli) -> str:
-    """The user's choice, until an update of ours brings a tested version that is newer."""
+    """Return the user's choice, until an update of ours brings a tested version that is newer."""
     try:
         record = json.loads(_record(paths, adapter).read_bytes())
         version: str = record["version"]
@@ -90,7 +90,7 @@ def wanted_version(paths: Paths, adapter: Cli) -> str:
 
 
 def bring_back(paths: Paths, adapter: Cli) -> None:
-    """A backup holds the record of an installed agent but not its program."""
+    """Install an agent again after a restore: a backup holds its record but not its program."""
     if not _record(paths, adapter).exists():
         return
     link = installed_link(paths, adapter)
@@ -104,7 +104,7 @@ def bring_back(paths: Paths, adapter: Cli) -> None:
 
 
 def resolve_version(adapter: Cli, wanted: str) -> str:
-    """The version behind a number, `tested`, or a tag such as `latest`."""
+    """Return the version behind a number, `tested`, or a tag such as `latest`."""
     version = adapter.version if wanted == "tested" else wanted
     if re.fullmatch("[a-z]+", version):
         with tempfile.TemporaryDirectory() as scratch:

@@ -52,8 +52,11 @@ def _edit(paths: Paths, call: ToolCall) -> ApprovalRequest:
     is_outside = any(name.startswith("/") for name in names)
     request = ApprovalRequest(f"{verb} {what}", warning=OUTSIDE if is_outside else "")
     try:
-        return replace(request, parts=[edit_part(one, folder, paths.config) for one in call.edits])
+        parts = [edit_part(edit, folder, paths.config) for edit in call.edits]
     except TooLargeError:
         return replace(request, problem=TOO_LONG)
     except OSError as error:
         return replace(request, problem=f"The file cannot be read: {error.strerror}.")
+    if [part.label for part in parts] == [what]:  # the title has said it all
+        parts = [replace(parts[0], label="")]
+    return replace(request, parts=parts)

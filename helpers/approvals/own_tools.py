@@ -27,6 +27,8 @@ T = TypeVar("T")
 
 CORE_PATIENCE_S = 2  # then the request shows with ids in place of names
 MAX_NAMES = 3
+# The model chose the input, so it may have any shape. The tool itself will refuse a wrong one.
+WRONG_SHAPE = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
 NO_UNDO = "This cannot be undone."
 ACTS_AT_ONCE = "It acts at once, and Change Desk cannot undo it."
 VERBS = {
@@ -72,8 +74,7 @@ CHANGE_DESK_COMMANDS = {
 
 def explain(paths: Paths, call: ToolCall, plain: ApprovalRequest) -> ApprovalRequest:
     """Return the request in plain words, or `plain` for a call that we do not understand."""
-    # The model chose the input, so it may have any shape. The tool itself will refuse a wrong one.
-    with suppress(UserError, NotPlainError, TooLargeError, LookupError, TypeError, ValueError):
+    with suppress(UserError, NotPlainError, TooLargeError, *WRONG_SHAPE):
         if call.kind != "shell":
             return _tool(paths, own_tool(call.tool), call.input, plain)
         (_, words), *others = split_commands(call.text)
@@ -122,7 +123,7 @@ def _command(words: list[str], plain: ApprovalRequest) -> ApprovalRequest:
                 if word.partition("=")[0] == "--entity":
                     entities.append(word.partition("=")[2] or next(remaining, ""))
                 elif word != "--json":
-                    data = json.loads(word)
+                    data = {**json.loads(word)}
             return _action(action, {**data, "entity_id": entities} if entities else data, plain)
         case ["ha-cli", "post" | "ws", *_]:
             return replace(plain, title="Send a request to Home Assistant", warning=ACTS_AT_ONCE)
@@ -143,7 +144,8 @@ def _supervisor(method: str, path: str, plain: ApprovalRequest) -> ApprovalReque
     risk = supervisor_requests.classify(method, path)
     usual = "Ask the Supervisor" if risk == "read" else "Change something through the Supervisor"
     title = SUPERVISOR_REQUESTS.get(path, usual) if method == "POST" else usual
-    return replace(plain, title=title, warning=NO_UNDO if risk == "dangerous" else "")
+    is_final = risk == "dangerous" and not path.endswith(("/restart", "/reboot"))
+    return replace(plain, title=title, warning=NO_UNDO if is_final else "")
 
 
 def _item(paths: Paths, kind: Kind, name: str, config: Json | None) -> ApprovalRequest:

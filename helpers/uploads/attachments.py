@@ -17,7 +17,7 @@ def list_file(paths: Paths, exchange: int) -> Path:
 
 
 def attach(picture: Path) -> None:
-    """Does nothing outside a task."""
+    """Add the picture to the running task's chat. Outside a task, do nothing."""
     if file := os.environ.get(LIST_VARIABLE):
         with open(file, "a") as names:
             names.write(f"{picture.name}\n")

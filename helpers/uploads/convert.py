@@ -16,7 +16,7 @@ PHOTO_FORMATS = {"JPEG", "MPO", "HEIF", "AVIF"}
 
 
 def open_image(source: Path) -> Image.Image:
-    """Reads only the header. Raises UnidentifiedImageError for anything that is no picture."""
+    """Read only the header. Raise UnidentifiedImageError for anything that is no picture."""
     formats = ["JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF", "AVIF"]
     with source.open("rb") as file:
         head = file.read(12)
@@ -39,7 +39,7 @@ def open_image(source: Path) -> Image.Image:
 
 
 def convert(image: Image.Image) -> tuple[str, bytes]:
-    """The new file's extension and content. Anything but a photo stays lossless if it fits."""
+    """Return the new file's extension and content. All but photos stay lossless if they fit."""
     is_photo = image.format in PHOTO_FORMATS
     scale = min(1, MAX_SIDE / max(image.size))
     image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))

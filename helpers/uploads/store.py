@@ -26,7 +26,7 @@ def find_upload(paths: Paths, name: str) -> Path:
 
 
 def prune(paths: Paths, options: Options) -> None:
-    """Keeps the newest files that are within both the age and the size limit."""
+    """Delete all but the newest files that are within both the age and the size limit."""
     with suppress(FileNotFoundError):
         files = [(file.stat(), file) for file in paths.images.iterdir() if file.is_file()]
         room = options.image_keep_mib << 20

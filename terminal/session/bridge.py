@@ -70,7 +70,7 @@ class Bridge:
             self._process.setwinsize(rows, cols)
 
     def repaint(self) -> None:
-        """tmux takes up this client's size, forgets what it thought was drawn, and draws all."""
+        """Make tmux take up this client's size and draw everything again."""
         if not self.closed:
             with suppress(ProcessLookupError):
                 os.kill(self._process.pid, signal.SIGWINCH)

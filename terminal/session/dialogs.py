@@ -10,10 +10,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from helpers.agents.adapter import Adapter
 from helpers.agents.events import ToolCall
 from helpers.agents.registry import ADAPTERS
-from helpers.agents.screen import Menu, read_menu, squeeze
+from helpers.agents.screen import Menu, read_menu
 from helpers.approvals.build import build_request
 from helpers.approvals.request import ApprovalRequest, RequestPart, fit_to_show, reveal
 from helpers.base.errors import UserError
@@ -29,6 +31,7 @@ from terminal.session.windows import require_pane
 
 DEAF_S = 0.5  # Claude Code ignores keys for a dialog's first 150 ms
 CLOSE_S = 3
+SCROLLED_OFF_ROWS = 60  # a question may be taller than the screen
 UNSURE = "It is not certain which request this is."
 NO_PLAIN_YES = "The terminal shows no choice that approves just this once."
 GONE = "That request is no longer open."
@@ -50,9 +53,9 @@ def read_dialog(tmux: Tmux, pane: Pane) -> Dialog | None:
     if not (showing := _read_screen(tmux, pane)):
         return None
     adapter = ADAPTERS[pane.agent]
-    if showing.is_approval and not showing.request and marks.dialog_may_open(tmux.paths):
-        return None  # its hook has yet to say what it is
-    _first_seen(showing.id)
+    age = time.monotonic() - _first_seen(showing.id)
+    if showing.is_approval and not showing.request and age < marks.DIALOG_DELAY_S:
+        return None  # its hook may yet say what it is
     choices = [] if showing.is_approval else _choices(adapter, showing.menu)
     return Dialog(showing.id, _request(tmux, adapter, showing), choices)
 
@@ -67,7 +70,7 @@ def answer(tmux: Tmux, dialog: str, *, approve: bool) -> None:
             raise UserError(GONE)
         if approve and (problem := _request(tmux, adapter, showing).problem):
             raise UserError(f"{problem} Answer it in the terminal.")
-        key = adapter.approve_key(showing.menu) if approve else adapter.deny_key
+        key = adapter.tui().approve_key(showing.menu) if approve else adapter.tui().deny_key
         _press(tmux, pane, key, receipts.add(dialog) if showing.request else None)
         if showing.request:
             tool_calls.close_request(tmux.paths, showing.request)
@@ -90,10 +93,12 @@ def _read_screen(tmux: Tmux, pane: Pane) -> Showing | None:
     if not adapter or not pane.pid or not (menu := read_menu(visible_rows(tmux, pane))):
         return None
     if adapter.activity(Path(pane.signals), pane.launch, int(pane.pid)) != "approval":
-        words = [adapter.menu_title(menu), *(item.label for item in menu.items)]
-        return Showing(_hash(pane.launch, squeeze("".join(words)), words[1:]), menu, False)
+        menu = read_menu(visible_rows(tmux, pane, SCROLLED_OFF_ROWS)) or menu
+        menu = adapter.tui().complete(menu, tool_calls.latest_input(tmux.paths, adapter))
+        words = "".join([adapter.tui().menu_title(menu), *(item.label for item in menu.items)])
+        return Showing(_hash(pane.launch, "".join(words.split())), menu, False)
     asked = tool_calls.open_requests(tmux.paths, adapter)
-    fitting = [one for one in asked if adapter.could_show(menu, one.call)]
+    fitting = [one for one in asked if adapter.tui().could_show(menu, one.call)]
     if fitting and all(one.call == fitting[0].call for one in fitting):
         request = fitting[0]
         return Showing(
@@ -105,22 +110,23 @@ def _read_screen(tmux: Tmux, pane: Pane) -> Showing | None:
 def _request(tmux: Tmux, adapter: Adapter, showing: Showing) -> ApprovalRequest:
     if not showing.is_approval:
         last = saved.last_conversation(tmux.paths, adapter.name)
-        plan = adapter.plan_in_question(showing.menu, Path(last.file)) if last else ""
+        plan = adapter.tui().plan_in_question(showing.menu, Path(last.file)) if last else ""
         parts = [RequestPart("text", plan)] if plan else []
-        return fit_to_show(ApprovalRequest(adapter.menu_title(showing.menu), parts))
+        return fit_to_show(ApprovalRequest(adapter.tui().menu_title(showing.menu), parts))
     if not showing.request:
         return ApprovalRequest("A request is waiting", problem=UNSURE)
     if not (request := _requests.get(showing.id)):
         request = build_request(tmux.paths, showing.request.call)
         _requests.clear()
         _requests[showing.id] = request
-    if request.problem or adapter.approve_key(showing.menu):
-        return request
-    return ApprovalRequest(request.title, request.parts, request.warning, NO_PLAIN_YES)
+    is_settled = request.problem or adapter.tui().approve_key(showing.menu)
+    return request if is_settled else replace(request, problem=NO_PLAIN_YES)
 
 
 def _choices(adapter: Adapter, menu: Menu) -> list[Choice]:
-    return [Choice(key, reveal(label), reveal(more)) for key, label, more in adapter.choices(menu)]
+    return [
+        Choice(key, reveal(label), reveal(more)) for key, label, more in adapter.tui().choices(menu)
+    ]
 
 
 def _require(tmux: Tmux, dialog: str) -> tuple[Pane, Showing]:
@@ -134,7 +140,7 @@ def _require(tmux: Tmux, dialog: str) -> tuple[Pane, Showing]:
 def _press(tmux: Tmux, pane: Pane, key: str, then: list[str] | None = None) -> None:
     """Press a key, and wait for the dialog to go, so that no second answer can hit the next one."""
     before = read_menu(visible_rows(tmux, pane))
-    only_if = ALWAYS if key == ADAPTERS[pane.agent].deny_key else CURSOR_HIDDEN
+    only_if = ALWAYS if key == ADAPTERS[pane.agent].tui().deny_key else CURSOR_HIDDEN
     if not enter(tmux, pane.id, key=key, only_if=only_if, then=then):
         raise UserError("A text field of that dialog is in use. Answer it in the terminal.")
     poll(lambda: read_menu(visible_rows(tmux, pane)) != before, CLOSE_S)

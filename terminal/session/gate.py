@@ -122,7 +122,7 @@ def _to_agent(tmux: Tmux, prompt: Prompt, delivery: Delivery, receipts: Receipts
             "Put the text in a file, and name that."
         )
     # Without a space, a last `$word` opens Codex's completion and a `\` stops Claude's Enter.
-    pieces = [f"{text} "] if delivery.quoted else adapter.as_typed(f"{text} ")
+    pieces = [f"{text} "] if delivery.quoted else prompt.tui.as_typed(f"{text} ")
     steps = [*([shlex.quote(str(image))] for image in delivery.images), *([pieces] if text else [])]
     draft = "" if f"{key}.0" in receipts else _make_room(prompt, delivery)
     for index, step in enumerate(steps):
@@ -141,14 +141,14 @@ def _submit(tmux: Tmux, prompt: Prompt, delivery: Delivery, receipts: Receipts, 
     """Press Enter, and raise unless the agent takes the message out of its prompt."""
     adapter, last_prompt = prompt.adapter, marks.time_of(tmux.paths, "prompt")
     # None: it opened a menu. An agent with no key for it brings the draft back at once.
-    afterwards = (None, "", "" if adapter.recall_key else draft)
+    afterwards = (None, "", "" if prompt.tui.recall_key else draft)
 
     def is_taken() -> bool:
         return prompt.glance() in afterwards or marks.time_of(tmux.paths, "prompt") != last_prompt
 
     prompt.press("Enter", receipts.add(delivery.key))
     has_invisible = reveal(clean(delivery.text)) != clean(delivery.text)
-    if adapter.queries_invisible_text and has_invisible and not poll(is_taken, REFUSAL_S):
+    if prompt.tui.queries_invisible_text and has_invisible and not poll(is_taken, REFUSAL_S):
         prompt.press("Enter")
     is_slash_command = delivery.text.startswith("/")
     if not poll(is_taken, REFUSAL_S if is_slash_command else SUBMIT_S):

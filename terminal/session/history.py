@@ -28,8 +28,9 @@ def plain_lines(tmux: Tmux, pane: Pane, count: int) -> list[str]:
     return lines[-count:]
 
 
-def visible_rows(tmux: Tmux, pane: Pane) -> list[str]:
-    return tmux.run(["capture-pane", "-p", "-t", pane.id])
+def visible_rows(tmux: Tmux, pane: Pane, earlier: int = 0) -> list[str]:
+    """Return the screen's rows, after that many `earlier` ones from the history."""
+    return tmux.run(["capture-pane", "-p", "-t", pane.id, "-S", str(-earlier)])
 
 
 def styled_screen(tmux: Tmux, pane: Pane) -> str:

@@ -43,7 +43,7 @@ class Pacer:
 
     @property
     def stalled(self) -> bool:
-        """Whether to stop reading. Only while the viewer owes us a `drawn`, which ends that."""
+        """Return whether to stop reading, which lasts only until the viewer's next `drawn`."""
         for_long = self.skipping and self._clock() - self._skipping_since > STALLED_S
         owes = self._undrawn > WINDOW_BYTES // 2
         return owes and (for_long or len(self.backlog) > MAX_BACKLOG_BYTES)
@@ -71,7 +71,7 @@ class Pacer:
             self._allowance = grown if self._final else 0
 
     def calmed(self) -> None:
-        """No output has come for a moment."""
+        """Note that no output has come for a moment."""
         self._calm = True
         self._catch_up()
 

@@ -4,6 +4,6 @@ PREFIX = ",,"
 
 
 def dispatch_command(text: str) -> str | None:
-    """The command in a `,,` line; None for ordinary text."""
+    """Return the command in a `,,` line; None for ordinary text."""
     line = text.strip()
     return line.removeprefix(PREFIX).strip() if line.startswith(PREFIX) else None

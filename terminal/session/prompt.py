@@ -21,6 +21,7 @@ RECALL_STEPS = 2  # past our own message, to the draft
 class Prompt:
     def __init__(self, tmux: Tmux, pane: Pane) -> None:
         self._tmux, self._pane, self.adapter = tmux, pane, ADAPTERS[pane.agent]
+        self.tui = self.adapter.tui()
 
     def peek(self) -> str | None:
         """Return the visible text, or None while the prompt does not have the cursor."""
@@ -61,17 +62,17 @@ class Prompt:
             is_attached = not is_image or now.count(marker) > before.count(marker)
             return now != before and is_steady and is_attached and squeeze(now).endswith(ending)
 
-        marker = self.adapter.image_marker
+        marker = self.tui.image_marker
         poll(shows, ATTACH_S if is_image else DIGEST_S)
 
     def set_aside(self) -> str:
         """Empty the prompt, in the agent's own way of keeping a draft. Return what stood there."""
         if draft := self.read():
             # On an empty prompt the key may quit. With a space added, it cannot be empty by then.
-            pad = self.adapter.set_aside_key_quits and not draft.startswith(PREFIX)
+            pad = self.tui.set_aside_key_quits and not draft.startswith(PREFIX)
             if pad:
                 self.press("End")
-            self._enter([" "] if pad else [], self.adapter.set_aside_key, None)
+            self._enter([" "] if pad else [], self.tui.set_aside_key, None)
             if not poll(lambda: self.peek() == "", DIGEST_S):
                 raise UserError(
                     f"Other text stands in {self.adapter.label}'s prompt. Clear it first."
@@ -80,7 +81,7 @@ class Prompt:
 
     def bring_back(self, draft: str) -> None:
         """Put back what `set_aside` took. Behind a menu, it stays in the agent's history."""
-        if not draft or not (key := self.adapter.recall_key):
+        if not draft or not (key := self.tui.recall_key):
             return
         for _ in range(RECALL_STEPS):
             if (before := self.glance()) in (None, draft):

@@ -1,28 +1,33 @@
-"""What the session keeps across reboots, in `session/*.json`. Hooks import this, so it is light."""
+"""What the session keeps across reboots, in `session/*.json`."""
 
-import json
 from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
 
 from helpers.agents.events import Conversation
-from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
+from helpers.base.stored import read_replaceable, write_record
 
-FORMAT = 1
+
+class SavedValues(Struct):
+    values: dict[str, str]
+    format: int = 1
 
 
 def remember(paths: Paths, name: str, **values: str) -> None:
     """Save the values under this name. A failure is ignored: it must not stop the terminal."""
     if recall(paths, name) != values:
         with suppress(OSError):
-            content = json.dumps({"format": FORMAT, "values": values}).encode()
-            write_atomic(paths.data / "session" / f"{name}.json", content)
+            write_record(_file(paths, name), SavedValues(values))
 
 
 def recall(paths: Paths, name: str) -> dict[str, str]:
-    try:
-        return dict(json.loads((paths.data / "session" / f"{name}.json").read_bytes())["values"])
-    except (OSError, ValueError, KeyError, TypeError):
-        return {}
+    """Return the values saved under this name; none if the file is missing or damaged."""
+    with suppress(OSError):
+        if saved := read_replaceable(_file(paths, name), SavedValues):
+            return saved.values
+    return {}
 
 
 def remember_conversation(paths: Paths, agent: str, conversation: Conversation) -> None:
@@ -34,3 +39,7 @@ def last_conversation(paths: Paths, agent: str) -> Conversation | None:
         case {"id": key, "file": file, "folder": folder} if folder == str(paths.config):
             return Conversation(key, file)
     return None
+
+
+def _file(paths: Paths, name: str) -> Path:
+    return paths.data / "session" / f"{name}.json"

@@ -4,10 +4,11 @@ Hooks on tool calls only append their input to a journal, so that they cost the 
 """
 
 import shlex
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from helpers.agents.adapter import Adapter
 from helpers.agents.events import ApprovalRequested, ToolCall, ToolCalled
@@ -25,6 +26,11 @@ class OpenRequest(NamedTuple):
     by_subagent: bool
 
 
+class Journal(NamedTuple):
+    asked: Sequence[OpenRequest] = ()
+    latest: ToolCalled = ToolCalled(ToolCall("other"), "")
+
+
 def record_command(paths: Paths) -> str:
     """Return a shell line that adds its input to the journal, or removes one that has a gap."""
     journal = shlex.quote(str(_journal(paths)))
@@ -38,15 +44,16 @@ def finish_command(paths: Paths, adapter: Adapter) -> str:
 
 def open_requests(paths: Paths, adapter: Adapter) -> list[OpenRequest]:
     """Return those that may be open, oldest first. One that was denied by key may be among them."""
-    try:
-        stat = _journal(paths).stat()
-        asked = _read(_journal(paths), adapter, (stat.st_size, stat.st_mtime_ns))
-    except OSError:
-        return []
+    asked = _read(paths, adapter).asked
     finished = set()
     with suppress(OSError):
         finished = set(_finished(paths).read_text(errors="replace").replace('"', " ").split())
     return [one for one in asked if one.key not in finished and one.call_id not in finished]
+
+
+def latest_input(paths: Paths, adapter: Adapter) -> Mapping[str, Any]:
+    """Return the input of the last tool that was called in this turn."""
+    return _read(paths, adapter).latest.call.input
 
 
 def close_request(paths: Paths, request: OpenRequest) -> None:
@@ -73,23 +80,28 @@ def forget(paths: Paths) -> None:
         file.unlink(missing_ok=True)
 
 
+def _read(paths: Paths, adapter: Adapter) -> Journal:
+    try:
+        stat = _journal(paths).stat()
+        return _parse(_journal(paths), adapter, (stat.st_size, stat.st_mtime_ns))
+    except (OSError, ValueError, RecursionError):  # a damaged line may be the open request
+        return Journal()
+
+
 @lru_cache(maxsize=1)
-def _read(journal: Path, adapter: Adapter, version: object) -> list[OpenRequest]:
+def _parse(journal: Path, adapter: Adapter, version: object) -> Journal:
     called: list[ToolCalled] = []
     asked: list[OpenRequest] = []
-    last_id = ""
+    latest = Journal().latest
     *lines, unfinished = journal.read_bytes().split(b"\n")
     for number, line in enumerate(lines):
         if line == TURN_BOUNDARY:
             asked = [one for one in asked if one.by_subagent]
             continue
-        try:
-            event = adapter.read_event(line) if line else None
-        except ValueError:  # it may have been the request that shows
-            return []
+        event = adapter.read_event(line) if line else None
         if isinstance(event, ToolCalled):
             called.insert(0, event)
-            last_id = event.id
+            latest = event
         elif isinstance(event, ApprovalRequested):
             # Only the earlier event has the call's id, and the folder that a patch applies to.
             start = next((one for one in called if _is_same(one.call, event.call)), None)
@@ -100,8 +112,8 @@ def _read(journal: Path, adapter: Adapter, version: object) -> list[OpenRequest]
                     one for one in asked if one.by_subagent or not adapter.runs_alone(one.call)
                 ]
             call, call_id = start or (event.call, "")
-            asked.append(OpenRequest(f"{last_id}@{number}", call, call_id, event.by_subagent))
-    return [] if unfinished else asked
+            asked.append(OpenRequest(f"{latest.id}@{number}", call, call_id, event.by_subagent))
+    return Journal() if unfinished else Journal(asked, latest)
 
 
 def _is_same(started: ToolCall, asked: ToolCall) -> bool:

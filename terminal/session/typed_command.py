@@ -34,7 +34,7 @@ def take_command(tmux: Tmux) -> str | None:
             enter(tmux, pane.id, key="Enter")
             return None
         shown = prompt.set_aside()
-        line = poll(lambda: prompt.adapter.exact_draft(shown), DIGEST_S)
+        line = poll(lambda: prompt.tui.exact_draft(shown), DIGEST_S)
         if not line or dispatch_command(line) is None:
             prompt.bring_back(shown)
             raise UserError(f"Not run. Send this command once {prompt.adapter.label} has finished.")

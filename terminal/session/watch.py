@@ -32,7 +32,7 @@ class FolderWatch(events.FileSystemEventHandler):
         self._observer.stop()
 
     def follow(self, folders: set[Path]) -> bool:
-        """Watches those of the folders that exist, and no others. True if one is new."""
+        """Watch those of the folders that exist, and no others. Return whether one is new."""
         for folder in self._watches.keys() - folders:
             self._observer.unschedule(self._watches.pop(folder))
         new = [folder for folder in folders - self._watches.keys() if folder.is_dir()]

@@ -14,7 +14,7 @@ def is_shell(pane: Pane) -> bool:
 
 
 def find_pane(panes: list[Pane], view: str) -> Pane | None:
-    """The pane behind a view: `agent`, `shell` (the first) or a window's id."""
+    """Return the pane behind a view: `agent`, `shell` (the first) or a window's id."""
     if view == "agent":
         return next((pane for pane in panes if pane.agent), None)
     if view == "shell":
@@ -29,7 +29,7 @@ def require_pane(tmux: Tmux, view: str) -> Pane:
 
 
 def open_view(tmux: Tmux, panes: list[Pane], view: str) -> str:
-    """The id of the window for a view. A shell is made on demand; a closed view is the agent's."""
+    """Return a view's window. A shell is made on demand; a closed view gives the agent's."""
     if pane := find_pane(panes, view):
         return pane.window
     if view in ("shell", "new-shell"):
@@ -38,7 +38,7 @@ def open_view(tmux: Tmux, panes: list[Pane], view: str) -> str:
 
 
 def new_window(tmux: Tmux, panes: list[Pane], name: str, *command: str) -> list[str]:
-    """The tmux command that appends a window, which is then `{end}`, and prints its id."""
+    """Return the tmux command that appends a window, which is then `{end}`, and prints its id."""
     if len(panes) >= MAX_WINDOWS:
         raise UserError(f"{MAX_WINDOWS} windows are open, which is the limit. Close one first.")
     place = ["-a", "-t", f"={SESSION}:{{end}}", "-c", literal(str(tmux.paths.config))]

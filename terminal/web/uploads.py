@@ -74,7 +74,7 @@ class UploadHandler(Handler):
 
 class StoredUploadHandler(Handler):
     async def get(self, name: str) -> None:
-        """Only pictures that we encoded ourselves are ever served."""
+        """Serve a picture that we encoded ourselves, and no other file."""
         file = find_upload(self.site.paths, name)
         if not is_image(file):
             raise HTTPError(404)

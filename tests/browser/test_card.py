@@ -29,12 +29,14 @@ def test_a_long_command_is_approved_only_from_its_whole(app, agent, visit):
     tab.send(asking_prompt(agent, LONG))
     expect(tab.card.get_by_text("rm -f first")).to_be_in_viewport()
     expect(tab.button("Approve")).to_be_hidden()
+    tab.button("Enter").tap()
+    tab.button("Close").tap()
     tab.button("Show all").tap()
     whole = tab.frame.get_by_role("dialog")
     assert whole.locator("pre").text_content() == f"{LONG}\n"
     assert whole.bounding_box()["height"] == 568
     expect(tab.button("Read on")).to_be_visible()
-    expect(tab.button("Approve")).to_be_hidden()
+    expect(tab.button("Approve")).to_be_disabled()
     whole.get_by_text("touch last").scroll_into_view_if_needed()
     whole.locator(".body").evaluate("body => body.scrollBy(0, 100)")
     tab.button("Approve").tap()

@@ -71,6 +71,11 @@ export function showCard(app: App): void {
     byId("bar").before(card.element);
   };
 
+  bar.takesEnter = () => {
+    if (!card?.hidesRequest || !link.state.agent.dialog) return false;
+    card.expand();
+    return true;
+  };
   addStyles(css + requestCss);
   link.changed.listen(update);
   preferencesChanged.listen(update);

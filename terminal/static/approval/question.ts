@@ -1,6 +1,6 @@
 // What a card asks, and its two views: below the terminal, and over the whole screen.
-import { button, type Child, el, fill } from "../base/dom";
-import { iconButton } from "../base/icons";
+import { button, type Child, el } from "../base/dom";
+import { icon } from "../base/icons";
 import { openPanel, type Panel } from "../base/panel";
 import type { ApprovalRequest, Choice } from "../link/protocol";
 import { requestView } from "./request";
@@ -27,10 +27,17 @@ export class Card {
   readonly element: HTMLElement;
   private full: Panel | undefined;
 
-  constructor(question: Question) {
-    this.element = compactView(question, (toWrite) => {
-      this.full = fullView(question, toWrite);
-    });
+  constructor(private readonly question: Question) {
+    this.element = compactView(question, (toWrite) => this.expand(toWrite));
+  }
+
+  /** Whether it asks for approval of more than it has room to show. */
+  get hidesRequest(): boolean {
+    return !this.question.choices.length && this.element.classList.contains("cut");
+  }
+
+  expand(toWrite = false): void {
+    this.full = fullView(this.question, toWrite);
   }
 
   remove(): void {
@@ -46,6 +53,7 @@ function compactView(question: Question, expand: (toWrite: boolean) => void): HT
   const window = el("div", { class: "window" }, content);
   const showAll = button("Show all", () => expand(false), { class: "primary", hidden: "" });
   const approve = approveButton(question);
+  setTimeout(() => approve?.removeAttribute("disabled"), UNSEEN_MS);
   const others = choices.length
     ? [button("Cancel", () => question.deny("")), toTerminal && button("Hide", toTerminal)]
     : [
@@ -77,22 +85,21 @@ function fullView(question: Question, toWrite: boolean): Panel {
   if (question.choices.length) return panel;
   const { body } = panel;
   const approve = approveButton(question);
-  const more = iconButton("down", "Read on", () => body.scrollBy(0, body.clientHeight * 0.85));
-  more.className = "primary";
-  more.prepend("Read on");
+  const readOn = () => body.scrollBy(0, body.clientHeight * 0.85);
+  const more = button(["Read on", icon("down")], readOn, { class: "primary" });
   const why = el("input", { "aria-label": "Why you deny it", placeholder: "To deny, say why" });
   const deny = () => question.deny(why.value.trim());
   why.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && deny());
-  const buttons = el("div", { class: "row" });
-  const offer = (first: Child) => fill(buttons, first, button("Deny", deny));
-  offer(approve ? more : terminalButton(question));
+  // Approve has a place of its own, so that one tap too many on "Read on" does nothing.
+  const buttons = [terminalButton(question), approve, button("Deny", deny), approve && more];
   const watch = new IntersectionObserver((entries) => {
-    if (!approve || !entries.some(({ isIntersecting }) => isIntersecting)) return;
+    if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
     watch.disconnect();
-    offer(approveButton(question));
+    more.style.visibility = "hidden";
+    if (approve) approve.disabled = false;
   });
   watch.observe(end);
-  panel.dialog.append(el("footer", { class: "row" }, why, buttons));
+  panel.dialog.append(el("footer", { class: "row" }, why, el("div", { class: "row" }, ...buttons)));
   if (toWrite) why.focus();
   return panel;
 }
@@ -110,9 +117,7 @@ function contentOf(question: Question): HTMLElement {
 
 function approveButton({ request, choices, approve }: Question): HTMLButtonElement | undefined {
   if (request.problem || choices.length) return;
-  const element = button("Approve", approve, { class: "primary", disabled: "" });
-  setTimeout(() => element.removeAttribute("disabled"), UNSEEN_MS);
-  return element;
+  return button("Approve", approve, { class: "primary", disabled: "" });
 }
 
 function terminalButton({ request, toTerminal }: Question): Child {

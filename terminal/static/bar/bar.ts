@@ -21,6 +21,8 @@ export class Bar {
     "aria-label": "Key: press a letter or digit",
     "aria-pressed": "false",
   });
+  /** May take the bar's Enter key from the agent, where that would approve something unseen. */
+  takesEnter = () => false;
   private readonly element = byId("bar");
   private readonly turn = button("", () => {
     const { other } = this.draft.destination;
@@ -74,7 +76,7 @@ export class Bar {
   press(keys: string): void {
     const { view, role } = this.draft.destination.usual;
     if (role === "dispatch" && view !== this.link.view) this.link.show(view);
-    this.input.keys(keys);
+    if (keys !== "\r" || this.link.view !== "agent" || !this.takesEnter()) this.input.keys(keys);
   }
 
   private get awaitsKey(): boolean {

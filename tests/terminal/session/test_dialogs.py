@@ -4,6 +4,7 @@ from tests.client import Client
 from tests.fakes.model import (
     asking_prompt,
     calling,
+    is_side_request,
     own_tool_prompt,
     question_prompt,
     writing_prompt,
@@ -52,7 +53,7 @@ def test_an_edit_shows_as_a_diff_and_approval_holds_once(app, agent):
         client.deliver(writing_prompt(agent, file, content))
         dialog = app.dialog()
         assert texts(dialog) == [diff]
-        assert dialog["request"]["parts"][0]["label"].startswith("lights.yaml")
+        assert dialog["request"]["title"] == "Edit lights.yaml"
         answer(app, client, dialog)
         until(lambda: file.exists() and file.read_text() == content, explain=app.screen)
         app.wait_for_state("idle")
@@ -159,3 +160,28 @@ def test_several_boxes_can_be_ticked(app):
         client.send(type="choose", dialog=dialog["id"], key=key)
         until(lambda: app.agent()["dialog"] != dialog, explain=app.screen)
     app.wait_for("→ Kitchen, Hall")
+
+
+def test_a_question_taller_than_the_screen_shows_whole(app):
+    client, question = Client(app.run_agent("claude")), "Which of these rooms should it be, then?"
+    app.resize(38, 11)
+    client.deliver(question_prompt("claude", question, *"ABCD"))
+    until(lambda: app.dialog()["request"]["title"] == question, explain=app.dialog)
+    assert [one["label"] for one in app.dialog()["choices"]][:4] == [*"ABCD"]
+    client.send(type="choose", dialog=app.dialog()["id"], key="4")
+    until(lambda: "→ D" in app.cli("capture").stdout, explain=app.screen)
+
+
+def test_a_request_answered_in_the_terminal_is_not_taken_for_the_next(app, agent, model):
+    client, file = Client(app), app.config / "a.yaml"
+    orders = [writing_prompt(agent, file, f"a: {n}\n").split(" ", 1) for n in (1, 2)]
+    model.steer = lambda request: (
+        orders.pop(0) if orders and not is_side_request(request) else ("", "")
+    )
+    client.deliver("go")
+    first = app.dialog()
+    client.send(type="choose", dialog=first["id"], key="2")  # refused, once keys are heard
+    client.expect("problem")
+    app.keys("1")
+    until(file.exists, explain=app.screen)
+    until(lambda: app.dialog()["request"]["parts"][0]["text"] == "-a: 1\n+a: 2", explain=app.dialog)

@@ -130,6 +130,12 @@ def test_a_message_goes_alone_and_what_stood_in_the_prompt_comes_back(app, agent
         assert client.deliver(text)["outcome"] == "delivered"
         app.wait_for(text[4:][::-1])
         assert model.prompts()[-1].strip() == text
+    assert client.deliver("/status")["outcome"] == "delivered"
+    app.wait_for("esc ")
+    app.keys("Escape")
+    if agent == "codex":  # it could not come back behind a dialog, so it is in the history
+        app.wait_for("Ask Codex")
+        app.keys("Up", "Up")
     assert "half a thought" not in model.seen()
     until(lambda: "and more" in app.prompt(), explain=app.screen)
     app.keys("Enter")
