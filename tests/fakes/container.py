@@ -4,9 +4,13 @@ It has an /etc and a host name of its own and, like a real one, may make no name
 """
 
 import json
+import os
 import shlex
 import subprocess
 import sys
+from contextlib import suppress
+
+import psutil
 
 from tests.app import App
 from tests.waiting import is_listening, until
@@ -15,6 +19,8 @@ SLUG = "local_agent_terminal"
 
 
 class Container(App):
+    namespace = None
+
     def __init__(self, folder, model_url="http://127.0.0.1:9"):
         super().__init__(folder, model_url)
         self.env["AGENT_TERMINAL_IMAGE"] = "1"
@@ -55,6 +61,8 @@ class Container(App):
             self.process = subprocess.Popen(command, env=self.env, stdout=log, stderr=log)
         until(lambda: self.said().count("Open:") > already, explain=self.said)
         until(lambda: is_listening(self.port))
+        # Held open, so that no other namespace can get its number.
+        self.namespace = os.open(f"/proc/{self.process.pid}/ns/uts", os.O_RDONLY)
         if (self.data / "token").exists():
             self.token = (self.data / "token").read_text()
             self.url = f"http://127.0.0.1:{self.port}/?token={self.token}"
@@ -66,9 +74,38 @@ class Container(App):
         self.start().wait_for_state("idle")
         return self
 
-    def kill(self):
+    def terminate(self):
+        """Asks the server to stop, and leaves what it leaves."""
         self.process.terminate()
         self.process.wait(30)
+
+    def kill(self, gently=True):
+        """As the Supervisor stops an add-on: nothing outlives the container."""
+        if gently:
+            self.terminate()
+        while left := self.processes():
+            for process in left:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+        self.process.wait()
+        if self.namespace is not None:
+            os.close(self.namespace)
+            self.namespace = None
+
+    def restart(self, gently=True):
+        """Without `gently`, as after a power cut."""
+        self.kill(gently)
+        return self.start()
+
+    def processes(self):
+        found = []
+        for process in psutil.process_iter() if self.namespace is not None else ():
+            with suppress(OSError):
+                if os.path.samestat(
+                    os.stat(f"/proc/{process.pid}/ns/uts"), os.stat(self.namespace)
+                ):
+                    found.append(process)
+        return found
 
     def inside(self, *command):
         """As `docker exec` would."""

@@ -52,10 +52,20 @@ def test_options_arrive_as_written_and_the_script_cannot_block(container):
 def test_sigterm_ends_everything_cleanly(container):
     container.run_agent("codex")
     agent = psutil.Process(container.agent()["pid"])
-    container.kill()
+    container.terminate()
     assert container.process.returncode == 0
     until(lambda: not agent.is_running() or agent.status() == psutil.STATUS_ZOMBIE)
     assert container.tmux("list-sessions") == ""
+
+
+@pytest.mark.parametrize("gently", [True, False])
+def test_after_a_restart_nothing_is_left_and_the_agent_is_back(container, gently):
+    (container.config / "agent-terminal-startup.sh").write_text("setsid sleep 999 &")
+    container.run_agent("codex")
+    until(lambda: "sleep" in [process.name() for process in container.processes()])
+    before = container.processes()
+    container.restart(gently).wait_for_state("idle")
+    assert not [one for one in before if one.is_running() and one.status() != psutil.STATUS_ZOMBIE]
 
 
 @pytest.mark.parametrize("broken", ['{"permission_mode": "full", "history_limit": 1}', "{"])
