@@ -27,8 +27,11 @@ class Menu(NamedTuple):
     footer: str
 
 
-def read_menu(rows: list[str]) -> Menu | None:
-    """Return the menu at the bottom of the screen, if there is one."""
+def read_menu(rows: list[str], *, is_signalled: bool = False) -> Menu | None:
+    """Return the menu at the bottom of the screen.
+
+    Unless the agent has signalled that one is open, only its key hints tell it from any other list.
+    """
     found = [(row, match) for row, text in enumerate(rows) if (match := CHOICE.match(text))]
     if not found:
         return None
@@ -42,7 +45,7 @@ def read_menu(rows: list[str]) -> Menu | None:
             footer = "\n".join(filter(None, map(str.strip, rest)))
         items.insert(0, item)
         top = row
-    is_open = KEY_HINTS.search(footer) and footer.count("\n") < MAX_FOOTER_ROWS
+    is_open = (is_signalled or KEY_HINTS.search(footer)) and footer.count("\n") < MAX_FOOTER_ROWS
     has_prompt_below = any(row.startswith(("›", "❯")) for row in rows[found[-1][0] + 1 :])
     return Menu(rows[:top], items, footer) if is_open and not has_prompt_below else None
 

@@ -90,14 +90,18 @@ def choose(tmux: Tmux, dialog: str, key: str) -> None:
 
 def _read_screen(tmux: Tmux, pane: Pane) -> Showing | None:
     adapter = ADAPTERS.get(pane.agent)
-    if not adapter or not pane.pid or not (menu := read_menu(visible_rows(tmux, pane))):
+    if not adapter or not pane.pid:
         return None
+    rows = visible_rows(tmux, pane)
     if adapter.activity(Path(pane.signals), pane.launch, int(pane.pid)) != "approval":
+        if not (menu := read_menu(rows)):
+            return None
         menu = read_menu(visible_rows(tmux, pane, SCROLLED_OFF_ROWS)) or menu
         menu = adapter.tui().complete(menu, tool_calls.latest_input(tmux.paths, adapter))
         words = "".join([adapter.tui().menu_title(menu), *(item.label for item in menu.items)])
         return Showing(_hash(pane.launch, "".join(words.split())), menu, False)
-    asked = tool_calls.open_requests(tmux.paths, adapter)
+    menu = read_menu(rows, is_signalled=True) or Menu(rows, [], "")
+    asked = tool_calls.open_requests(tmux.paths, adapter) if menu.items else []
     fitting = [one for one in asked if adapter.tui().could_show(menu, one.call)]
     if fitting and all(one.call == fitting[0].call for one in fitting):
         request = fitting[0]
@@ -139,11 +143,11 @@ def _require(tmux: Tmux, dialog: str) -> tuple[Pane, Showing]:
 
 def _press(tmux: Tmux, pane: Pane, key: str, then: list[str] | None = None) -> None:
     """Press a key, and wait for the dialog to go, so that no second answer can hit the next one."""
-    before = read_menu(visible_rows(tmux, pane))
+    before = read_menu(visible_rows(tmux, pane), is_signalled=True)
     only_if = ALWAYS if key == ADAPTERS[pane.agent].tui().deny_key else CURSOR_HIDDEN
     if not enter(tmux, pane.id, key=key, only_if=only_if, then=then):
         raise UserError("A text field of that dialog is in use. Answer it in the terminal.")
-    poll(lambda: read_menu(visible_rows(tmux, pane)) != before, CLOSE_S)
+    poll(lambda: read_menu(visible_rows(tmux, pane), is_signalled=True) != before, CLOSE_S)
 
 
 def _versions(call: ToolCall) -> list[int]:

@@ -185,3 +185,17 @@ def test_a_request_answered_in_the_terminal_is_not_taken_for_the_next(app, agent
     app.keys("1")
     until(file.exists, explain=app.screen)
     until(lambda: app.dialog()["request"]["parts"][0]["text"] == "-a: 1\n+a: 2", explain=app.dialog)
+
+
+def test_claudes_other_tools_show_their_input(app, model):
+    client, outside = Client(app.run_agent("claude")), app.home / ".bashrc"
+    for prompt, shown in [
+        (calling("Read", file_path=str(outside)), str(outside)),
+        (calling("WebFetch", url=model.url, prompt="Why?"), f"url: {model.url}\nprompt: Why?"),
+        (writing_prompt("claude", app.config / ".claude/settings.json", "{}\n"), "+{}"),
+    ]:
+        client.deliver(prompt)
+        dialog = app.dialog()
+        assert texts(dialog) == [shown], app.screen()
+        answer(app, client, dialog)
+        app.wait_for_state("idle")

@@ -233,3 +233,11 @@ def test_a_command_over_ssh_leaves_the_turn_running(app, agent, model):
     assert (app.config / "ran").read_text() == f"#{{pid}} {words}\n"
     assert ",,echo" not in model.seen()
     terminal.close()
+
+
+def test_messages_go_whole_while_the_window_is_resized(app, agent, model):
+    client, texts = Client(app), [f"message {n} end." for n in range(20)]
+    for number, text in enumerate(texts):
+        app.resize(40 + number * 37 % 60, 12 + number * 7 % 20)
+        assert client.deliver(text)["outcome"] == "delivered", app.screen()
+    until(lambda: [count(model, text) for text in texts] == [1] * 20, explain=app.screen)
