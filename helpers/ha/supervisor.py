@@ -9,6 +9,16 @@ from helpers.base.errors import UnreachableError
 from helpers.ha.endpoint import Endpoint
 from helpers.ha.errors import RefusedError
 
+CHECK_BEGAN = "Testing configuration at"
+# The check runs in a container that lacks /media, though Core's own has it.
+MEDIA_NOT_FOUND = re.compile(
+    r"Invalid config for 'homeassistant' .*: [Nn]ot a directory.*, got '/media(/.*)?'\n"
+)
+# What is left of a log whose only errors were those: the section's settings, quoted back.
+NO_OTHER_ERROR = re.compile(
+    r"Failed config\n  homeassistant: *\n    - +- \w+:.*\n(     .*\n)*+\n*(\w|\Z)"
+)
+
 
 def supervisor_url() -> str:
     return (os.environ.get("SUPERVISOR_URL") or "http://supervisor").rstrip("/")
@@ -47,13 +57,17 @@ class Supervisor:
         return self.request("POST", path, body)
 
     def check_core(self) -> str | None:
-        """Run Core's configuration check and return its errors. It works while Core is down."""
+        """Run Core's configuration check and return its errors. It works while Core is down.
+
+        Prefer Core's own check, which sees all of its folders.
+        """
         try:
             self.post("/core/check")
         except RefusedError as error:
-            if error.code != 400:
-                raise
-            return re.sub(r"\x1b\[[0-9;]*m", "", error.detail or str(error))
+            if CHECK_BEGAN not in error.detail:  # the Supervisor's own failures are 400 too
+                raise UnreachableError(f"The config check could not be run. {error}") from error
+            log = MEDIA_NOT_FOUND.sub("", re.sub(r"\x1b\[[0-9;]*m", "", error.detail))
+            return None if NO_OTHER_ERROR.search(log) else log
         return None
 
     def core_logs(self, lines: int = 100) -> str:

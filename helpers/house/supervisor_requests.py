@@ -12,6 +12,8 @@ from typing import Any
 
 from helpers.base.errors import UnreachableError, UserError
 from helpers.base.paths import Paths
+from helpers.ha.core import Core
+from helpers.ha.errors import RefusedError
 from helpers.ha.supervisor import Supervisor
 from helpers.house.action_log import Risk, log_action
 from helpers.secrets.names import value_needed
@@ -148,9 +150,22 @@ def _masked(text: str, redactor: Redactor) -> str:
 def _guard_restart(method: str, path: str, force: bool) -> None:
     if force or method != "POST" or not RESTARTS_CORE.fullmatch(_route(path)):
         return
-    if problem := Supervisor.from_environment().check_core():
+    try:
+        problem = _config_errors()
+    except UnreachableError as error:
+        raise UnreachableError(f"Not restarted (--force overrides). {error}") from error
+    if problem:
         summary = " ".join(problem.split())[-600:]
         raise UserError(f"Not restarted: the config check fails (--force overrides). {summary}")
+
+
+def _config_errors() -> str | None:
+    """Ask Core to check the configuration or, if it cannot, the Supervisor."""
+    supervisor = Supervisor.from_environment()
+    with suppress(UnreachableError, RefusedError), Core.through_supervisor() as core:
+        errors: str | None = core.check_config()["errors"]
+        return errors
+    return supervisor.check_core()
 
 
 def _route(path: str) -> str:

@@ -1,7 +1,7 @@
 """A stand-in Supervisor in front of a real Core, written from the Supervisor's API and source.
 
-The config check is Core's real one, as in a real Supervisor. Restarts and backups are only
-recorded, in `requests`, unless `on_restart` is set.
+The config check is Core's real one and, as in a real Supervisor, sees no /media. Restarts and
+backups are only recorded, in `requests`, unless `on_restart` is set.
 """
 
 import asyncio
@@ -37,6 +37,7 @@ class StandInSupervisor:
         self.answers = dict(ANSWERS)  # by path, for GET
         self.requests = []  # (method, path, JSON body) of all but the Core proxy
         self.core_is_down = False
+        self.check_error = None  # a failure of the Supervisor's own, such as Docker's
         self.turned_away = 0  # REST requests that found it so
         self.on_restart = lambda: None
         sockets = bind_sockets(0, "127.0.0.1")
@@ -116,7 +117,12 @@ class Logs(Api):
 
 class Check(Api):
     async def post(self):
-        command = [PYTHON, "-P", "-m", "homeassistant", "--script", "check_config"]
+        if self.supervisor.check_error:
+            self.fail(self.supervisor.check_error)
+            return
+        no_media = 'mount -t tmpfs none /media && exec "$@"'
+        command = ["unshare", "--mount", "sh", "-c", no_media, "-"]
+        command += [PYTHON, "-P", "-m", "homeassistant", "--script", "check_config"]
         done = await asyncio.to_thread(
             subprocess.run,
             [*command, "-c", self.supervisor.core.config],

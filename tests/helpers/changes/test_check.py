@@ -160,7 +160,7 @@ def test_a_restart_is_offered_where_no_reload_will_do_but_never_on_a_failure(
     real_core.set_up_backups()
     apply.restart(home.paths, backup_first=True)
     asked = [path for _, path, _ in supervised.requests]
-    assert asked == ["/core/check", "/core/restart"]
+    assert asked == ["/core/restart"]
     assert apply.offer(home.paths).restart_for == []
 
 

@@ -1,10 +1,12 @@
 import json
+from pathlib import Path
 
 import pytest
 
-from helpers.base.errors import UserError
+from helpers.base.errors import UnreachableError, UserError
 from helpers.house.supervisor_requests import classify, ha_request, run_ha, supervisor_request
 from helpers.secrets.redactor import MASK
+from tests.fakes.disk import fill, mounted
 
 
 @pytest.fixture
@@ -79,7 +81,44 @@ def test_a_restart_on_a_failing_check_is_refused_unless_forced(addon, supervisor
     assert not (tmp_path / "ha.ran").exists()
     supervisor_request(addon, "POST", "/core/restart", force=True)
     assert run_ha(addon, ["core", "restart", "--force"]) == 7
-    assert [path for _, path, _ in supervisor.requests] == [*["/core/check"] * 2, "/core/restart"]
+    assert [path for _, path, _ in supervisor.requests] == ["/core/restart"]
+
+
+@pytest.mark.parametrize("core_is_down", [False, True])
+def test_a_folder_under_media_does_not_stop_a_restart(addon, supervisor, core_is_down):
+    supervisor.core_is_down = core_is_down
+    main = addon.config / "configuration.yaml"
+    folders = "homeassistant:\n  allowlist_external_dirs: [/media/a]\n  media_dirs: {a: /media/a}\n"
+    with mounted("/media", "size=64k"):
+        Path("/media/a").mkdir()
+        main.write_text(folders)
+        supervisor_request(addon, "POST", "/core/restart")
+        main.write_text(f"{folders}  latitude: north\n")
+        with pytest.raises(UserError, match=r"check fails.*latitude"):
+            supervisor_request(addon, "POST", "/core/restart")
+    checks = ["/core/check"] * core_is_down
+    assert [path for _, path, _ in supervisor.requests] == [*checks, "/core/restart", *checks]
+
+
+def test_the_supervisors_own_failure_is_not_blamed_on_the_configuration(addon, supervisor):
+    supervisor.core_is_down = True
+    supervisor.check_error = "System is not ready with state: setup"
+    with pytest.raises(UnreachableError, match=r"Not restarted.*could not be run.*not ready"):
+        supervisor_request(addon, "POST", "/core/restart")
+
+
+def test_on_a_full_disk_requests_go_through_and_the_log_stays_whole(addon, supervisor, caplog):
+    addon.data.mkdir(exist_ok=True)
+    with mounted(addon.data, "size=256k"):
+        supervisor_request(addon, "GET", "/info")
+        filler = fill(addon.data)
+        for _ in range(30):  # past the end of the log's last block
+            assert supervisor_request(addon, "DELETE", "/backups/a1") == {}
+        assert len(supervisor.requests) == 31
+        assert "missing from the action log: No space left" in caplog.text
+        filler.unlink()
+        supervisor_request(addon, "GET", "/addons")
+        assert log_of(addon)[-1]["request"]["path"] == "/addons"
 
 
 def test_the_log_has_every_request_and_no_secret(addon, tmp_path):
