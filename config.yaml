@@ -66,7 +66,7 @@ schema:
     - match(^[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?([=<>~!]=?[\w.*,=<>!]+)?$)
   environment:
     - name: match(^[A-Za-z_][A-Za-z0-9_]*$)
-      value: password
+      value: str
   codex_mcp: bool
   claude_mcp: bool
   history_limit: int(1000,200000)?

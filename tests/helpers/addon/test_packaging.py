@@ -52,3 +52,8 @@ def test_backups_hold_sign_ins_and_records_but_no_programs():
     kept = ["home/.codex/auth.json", "home/.claude/agents/mine.md", "versions/codex.json"]
     kept += ["packages.json", "attach-keys.json", "images/a.png", "home/.codex/sessions/a.jsonl"]
     assert list(filter(is_left_out, left_out + kept)) == left_out
+
+
+def test_no_option_is_a_password():
+    """The Supervisor looks each one up among breached passwords, and `true` is there."""
+    assert "password" not in str(CONFIG["schema"])
