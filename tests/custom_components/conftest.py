@@ -1,7 +1,6 @@
 """A real Core that knows of the stand-in Supervisor, has our integration and takes phones."""
 
 import socket
-import uuid
 
 import pytest
 
@@ -95,18 +94,12 @@ def phone(home, addon):
 
 @pytest.fixture
 def connect(home, ha, addon):
-    """Starts the add-on, relays its discovery as the Supervisor does, and clicks to confirm."""
+    """Starts the add-on, and clicks to confirm what Home Assistant has discovered."""
 
     def start():
         home.supervisor.requests.clear()
         integration.install(Paths(addon.config, addon.data))
         addon.start()
-        found = until(
-            lambda: [body for _, path, body in home.supervisor.requests if path == "/discovery"]
-        )
-        key = uuid.uuid4().hex
-        home.supervisor.answers[f"/discovery/{key}"] = {**found[0], "addon": SLUG, "uuid": key}
-        ha.post(f"/api/hassio_push/discovery/{key}")
         (flow,) = until(lambda: ha.ws("config_entries/flow/progress"), explain=home.log.read_text)
         made = ha.post(f"/api/config/config_entries/flow/{flow['flow_id']}", {})
         assert made["type"] == "create_entry", made
@@ -115,11 +108,7 @@ def connect(home, ha, addon):
 
     entries = start.entries = []
     yield start
-    home.supervisor.answers = {
-        path: answer
-        for path, answer in home.supervisor.answers.items()
-        if "/discovery/" not in path
-    }
+    home.forget_discovery()
     for entry in entries:
         ha.delete(f"/api/config/config_entries/entry/{entry}")
     ours = [one for one in ha.ws("system_log/list") if "agent_terminal" in one["exception"]]

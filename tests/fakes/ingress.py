@@ -1,4 +1,4 @@
-"""Ingress for the stand-in Supervisor, after the Supervisor's api/ingress.py.
+"""Ingress and discovery for the stand-in Supervisor, after its api/ingress.py and discovery/.
 
 It answers only what Core's own ingress and panel ask. Core's Supervisor entry therefore stays
 unloaded, so the panel is pushed to Core, as the Supervisor does when the sidebar switch is set.
@@ -8,17 +8,22 @@ import asyncio
 import json
 import os
 import subprocess
+import time
+import uuid
 
+import yaml
 from tornado.httpclient import AsyncHTTPClient, HTTPClientError, HTTPRequest
 from tornado.websocket import WebSocketHandler, websocket_connect
 
 from terminal.web.ingress import INGRESS_PEER
 from tests.fakes import backups
+from tests.fakes.agent_home import ROOT
 from tests.fakes.container import SLUG
 from tests.fakes.core import RealCore
 from tests.fakes.supervisor import Api, Handler, StandInSupervisor
 
 PREFIX = "/api/hassio_ingress/made-up-ingress-token"
+SESSION_S = 15 * 60
 HOP_HEADERS = ("Content-Length", "Content-Encoding", "Transfer-Encoding", "Connection", "Upgrade")
 INFO = {
     **dict.fromkeys(("description", "long_description", "url", "version_latest"), "x"),
@@ -74,6 +79,7 @@ class SupervisedCore(RealCore):
         self.supervisor.answers |= {
             f"/addons/{SLUG}/info": INFO,
             "/mounts": {"default_backup_mount": None, "mounts": []},
+            "/discovery": {"discovery": [], "services": {}},
             "/ingress/panels": {"panels": {SLUG: PANEL}},
         }
         self.addon_port, self.sessions, self.sockets = None, {}, set()
@@ -89,6 +95,25 @@ class SupervisedCore(RealCore):
         self.stop()
         self.supervisor.close()
 
+    def expire_sessions(self):
+        """As after a quarter of an hour in a pocket. An open socket is never checked again."""
+        for session in self.sessions.values():
+            session["until"] = 0
+
+    def user_of(self, session):
+        """Each use prolongs a session."""
+        found = self.sessions.get(session)
+        if not found or found["until"] < time.time():
+            return None
+        found["until"] += SESSION_S
+        return found["user"]
+
+    def forget_discovery(self):
+        """As when the add-on is uninstalled."""
+        for message in (messages := self.supervisor.answers["/discovery"]["discovery"]):
+            del self.supervisor.answers[f"/discovery/{message['uuid']}"]
+        messages.clear()
+
     def cut_sockets(self):
         for socket in list(self.sockets):
             socket.loop.call_soon_threadsafe(socket.close)
@@ -97,8 +122,36 @@ class SupervisedCore(RealCore):
 class Session(Api):
     def post(self):
         session = os.urandom(16).hex()
-        self.supervisor.core.sessions[session] = json.loads(self.request.body)["user_id"]
+        user = json.loads(self.request.body)["user_id"]
+        self.supervisor.core.sessions[session] = {"user": user, "until": time.time() + SESSION_S}
         self.ok({"session": session})
+
+
+class ValidateSession(Api):
+    def post(self):
+        if not self.supervisor.core.user_of(json.loads(self.request.body)["session"]):
+            self.plain(401, "401: Unauthorized")
+        self.ok({})
+
+
+class Discovery(Api):
+    """Keeps one message for each service. Core is told of a change, and fetches it."""
+
+    async def post(self):
+        body, answers = json.loads(self.request.body), self.supervisor.answers
+        if body["service"] not in yaml.safe_load((ROOT / "config.yaml").read_text())["discovery"]:
+            self.plain(403, "Apps must list services they provide via discovery in their config!")
+        messages = answers["/discovery"]["discovery"]
+        message = next((one for one in messages if one["service"] == body["service"]), None)
+        if not message:
+            message = {"addon": SLUG, "service": body["service"], "uuid": uuid.uuid4().hex}
+            messages.append(message)
+            answers[f"/discovery/{message['uuid']}"] = message
+        is_news, message["config"] = message.get("config") != body["config"], body["config"]
+        self.ok({"uuid": message["uuid"]})
+        if is_news and not self.supervisor.core_is_down:
+            push = f"/api/hassio_push/discovery/{message['uuid']}"
+            await asyncio.to_thread(self.supervisor.core.client().post, push)
 
 
 class Ingress(WebSocketHandler, Handler):
@@ -106,7 +159,7 @@ class Ingress(WebSocketHandler, Handler):
 
     def prepare(self):
         self.core = self.supervisor.core
-        if not (user := self.core.sessions.get(self.get_cookie("ingress_session"))):
+        if not (user := self.core.user_of(self.get_cookie("ingress_session"))):
             self.plain(401, "401: Unauthorized")
         self.core.requests.append(self.path_args[0])
         dropped = (*HOP_HEADERS, "Sec-Websocket", "Expect")
@@ -119,6 +172,10 @@ class Ingress(WebSocketHandler, Handler):
 
     def check_trusted_origin(self, origin):
         return True
+
+    def select_subprotocol(self, subprotocols):
+        self.subprotocols = subprotocols
+        return subprotocols[0] if subprotocols else None
 
     async def get(self, path):
         if self.request.headers.get("Upgrade", "").lower() == "websocket":
@@ -147,7 +204,7 @@ class Ingress(WebSocketHandler, Handler):
         self.set_nodelay(True)
         try:
             request = HTTPRequest(f"ws://{self.target}", headers=self.headers)
-            self.upstream = await websocket_connect(request)
+            self.upstream = await websocket_connect(request, subprotocols=self.subprotocols or None)
         except (OSError, HTTPClientError):
             self.close()
             return
@@ -169,4 +226,9 @@ class Ingress(WebSocketHandler, Handler):
             self.upstream.close()
 
 
-ROUTES = [(r"/ingress/session", Session), (r"/ingress/made-up-ingress-token/(.*)", Ingress)]
+ROUTES = [
+    (r"/discovery", Discovery),
+    (r"/ingress/session", Session),
+    (r"/ingress/validate_session", ValidateSession),
+    (r"/ingress/made-up-ingress-token/(.*)", Ingress),
+]
