@@ -42,6 +42,8 @@ ENV AGENT_TERMINAL_IMAGE=1 \
     SHELL=/bin/bash \
     EDITOR=nano \
     LANG=C.UTF-8
+# The agents' guards, for a start on a full disk.
+RUN /opt/agent-terminal/bin/python3 -I -m helpers.addon.home
 
 ARG BUILD_ARCH BUILD_VERSION
 LABEL io.hass.type=app io.hass.arch=$BUILD_ARCH io.hass.version=$BUILD_VERSION \

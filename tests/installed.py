@@ -2,10 +2,12 @@
 
 import os
 import re
+from pathlib import Path
 
 import psutil
 
 from tests.client import Client
+from tests.fakes.agent_home import ROOT
 
 
 def test_an_installed_copy_serves_the_terminal(app):
@@ -21,3 +23,11 @@ def test_an_installed_copy_serves_the_terminal(app):
     client.wait_for(b"42")
     assert "Solar field guide" in app.cli("send", ",,solar-toolbox brief | head -1").stdout
     assert app.cli("briefing").returncode == 0
+
+
+def test_the_guards_scripts_are_installed_and_can_run():
+    """Git passes over a hook that is missing or not executable."""
+    (guards,) = Path(os.environ["INSTALLED_BIN"]).parent.glob("lib/*/site-packages/helpers/guards")
+    hooks = {hook.name for hook in (guards / "git-hooks").iterdir() if os.access(hook, os.X_OK)}
+    assert hooks == {hook.name for hook in (ROOT / "helpers/guards/git-hooks").iterdir()}
+    assert (guards / "shell-startup/.zshenv").is_file()

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 from helpers.agents.registry import ADAPTERS
+from helpers.base.errors import UserError
 from helpers.base.files import write_atomic
 from helpers.base.options import Options
 from helpers.base.paths import Paths
@@ -24,14 +25,32 @@ alias ls='ls --color=auto'
 
 
 def prepare(paths: Paths, options: Options) -> None:
-    for adapter in ADAPTERS.values():  # first: no agent may start without these
-        for file, text in adapter.system_files(paths).items():
-            write_atomic(file, text.encode(), 0o644, durable=False)
+    install_guards(paths)  # first: no agent may start without them
     _set_variables(options)
     try:
         _populate_home(paths, options)
     except (OSError, ValueError, subprocess.SubprocessError) as error:
         log.warning("The home folder could not be prepared: %s", error)  # a shell can mend it
+
+
+def install_guards(paths: Paths) -> None:
+    """Write the agents' system settings.
+
+    The image is built with those for the default options, which are the strictest. On a full disk
+    they stay.
+    """
+    defaults = Paths(paths.config, Path("/nonexistent"))
+    for adapter in ADAPTERS.values():
+        for file, text in adapter.system_files(paths).items():
+            present = file.read_text(errors="replace") if file.exists() else None
+            try:
+                if present != text:
+                    write_atomic(file, text.encode(), 0o644, durable=False)
+            except OSError as error:
+                problem = f"{file} could not be written: {error.strerror}."
+                if present != adapter.system_files(defaults)[file]:
+                    raise UserError(f"{problem} {adapter.label} would be unguarded.") from error
+                log.warning("%s Until a restart, the strictest permissions apply.", problem)
 
 
 def _set_variables(options: Options) -> None:
@@ -56,3 +75,7 @@ def _populate_home(paths: Paths, options: Options) -> None:
     for adapter in ADAPTERS.values():
         adapter.home().mkdir(mode=0o700, exist_ok=True)
         adapter.skip_first_run(paths)
+
+
+if __name__ == "__main__":
+    install_guards(Paths.find())

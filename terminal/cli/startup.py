@@ -15,6 +15,7 @@ from helpers.house.agents_file import install_block
 from helpers.uploads.store import prune
 from terminal.cli.instance import only_server, tie_to_config
 from terminal.jobs import desk
+from terminal.jobs.disk_space import report_full_disk
 from terminal.jobs.ended_shells import close_ended_shells
 from terminal.jobs.live_agent import LiveAgentWatcher
 from terminal.jobs.task_queue import QueueSupervisor, offer_discovery
@@ -67,6 +68,7 @@ def start(
             hub.run,
             recorder.run,
             partial(close_ended_shells, hub, recorder),
+            partial(report_full_disk, hub),
             events.run,
             phone.run,
             LiveAgentWatcher(hub, tmux, phone, sensors).run,

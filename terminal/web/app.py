@@ -13,7 +13,7 @@ from tornado.web import Application, RequestHandler
 from terminal.operations.runner import OperationRunner
 from terminal.protocol import MAX_FRAME_BYTES
 from terminal.web import page, texts, uploads
-from terminal.web.base import Site
+from terminal.web.base import Site, log_fault
 from terminal.web.ingress import GrantHandler, IngressAccess
 from terminal.web.operations import IntegrationHandler, OperationHandler
 from terminal.web.socket import SocketHandler
@@ -77,8 +77,8 @@ async def _keep_running(job: BackgroundJob) -> None:
     while True:
         try:
             return await job()
-        except Exception:
-            log.exception("A background job failed and will be restarted")
+        except Exception as error:
+            log_fault("A background job failed and will be restarted", error)
             await asyncio.sleep(RESTART_JOB_S)
 
 

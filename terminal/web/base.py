@@ -1,6 +1,7 @@
 """What every handler shares: admission, headers and errors."""
 
 import asyncio
+import errno
 import gzip
 import logging
 from dataclasses import dataclass
@@ -117,4 +118,12 @@ class Handler(RequestHandler):
     ) -> None:
         """Log a fault without the query string, which may hold the token."""
         if not isinstance(value, HTTPError | UserError | msgspec.DecodeError):
-            log.error("%s %s failed", self.request.method, self.request.path, exc_info=value)
+            log_fault(f"{self.request.method} {self.request.path} failed", value)
+
+
+def log_fault(what: str, error: BaseException | None) -> None:
+    """Log an error with its traceback, unless the disk is to blame."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
+        log.error("%s: %s", what, error.strerror)
+    else:
+        log.error("%s", what, exc_info=error)

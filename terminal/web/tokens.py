@@ -1,13 +1,17 @@
 """Who may use the terminal. Outside Home Assistant: whoever has the token."""
 
 import hmac
+import logging
+import os
 from pathlib import Path
 from typing import Protocol
 
 from tornado.web import HTTPError, RequestHandler
 
 from helpers.base.paths import Paths
-from helpers.base.stored import stored_secret
+from helpers.base.stored import SECRET_BYTES, stored_secret
+
+log = logging.getLogger(__name__)
 
 COOKIE_DAYS = 365
 
@@ -24,7 +28,11 @@ class Signer:
     """A secret that survives restarts, and signatures made with it."""
 
     def __init__(self, file: Path) -> None:
-        self.secret = stored_secret(file)
+        try:
+            self.secret = stored_secret(file)
+        except OSError as error:  # the terminal is where the user would free some space
+            log.warning("%s could not be saved, so it lasts until a restart: %s", file, error)
+            self.secret = os.urandom(SECRET_BYTES).hex()
 
     def sign(self, text: str) -> str:
         return hmac.new(self.secret.encode(), text.encode(), "sha256").hexdigest()

@@ -5,6 +5,7 @@ It has an /etc and a host name of its own and, like a real one, may make no name
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -63,8 +64,8 @@ class Container(App):
         until(lambda: is_listening(self.port))
         # Held open, so that no other namespace can get its number.
         self.namespace = os.open(f"/proc/{self.process.pid}/ns/uts", os.O_RDONLY)
-        if (self.data / "token").exists():
-            self.token = (self.data / "token").read_text()
+        if token := re.search(r"\?token=(\w+)", self.said().rpartition("Open:")[2]):
+            self.token = token[1]
             self.url = f"http://127.0.0.1:{self.port}/?token={self.token}"
         return self
 

@@ -24,6 +24,10 @@ from tests.waiting import is_listening, until
 
 COMMAND = ["tini", "-s", "--", "agent-terminal", "start-container"]
 PORT = 8099
+GUARDS_ARE_WHOLE = (
+    "(cd /opt/agent-terminal/lib/*/site-packages/helpers/guards"
+    " && test -x git-hooks/pre-commit -a -x git-hooks/pre-push -a -f shell-startup/.zshenv)"
+)
 FOLDER = Path(os.environ["IMAGE_FOLDER"])
 
 
@@ -108,8 +112,11 @@ def test_the_image_works(image, model, sign_in, tmp_path):  # noqa: F811
         tab.frame.locator(".xterm-screen").click()
         paste_picture(tab)
         tab.wait_for("[Image #1]")
+        tab.page.keyboard.insert_text("🩷 ")  # newer than the tables of some tmux builds
+        tab.wait_for("🩷")
         tab.prompt("SAY look")
         tab.wait_for("kool")
+        assert "🩷" in model.seen()
         assert len(model.pictures()) == 1
         assert "made-up-password" not in model.seen()
 
@@ -125,6 +132,8 @@ def test_the_image_works(image, model, sign_in, tmp_path):  # noqa: F811
             "clear; bash -lc 'type gh rg jq yamllint nano ps ha-api codex' && echo all' 'there"
         )
         ssh.wait_for("all there")
+        ssh.enter(f"clear; {GUARDS_ARE_WHOLE} && echo guards' 'whole")
+        ssh.wait_for("guards whole")
         ssh.enter("clear; ha --help; echo ha said $?")
         ssh.wait_for(
             "ha said 3" if "Missing" in (image.config / "report").read_text() else "ha said 0"

@@ -55,13 +55,22 @@ class AttachServer(logging.Handler):
                 server.stop()
 
     def _offer(self) -> socket.socket:
-        write_helper(self.site.paths)
+        self._write_helper()
         return listen(self.site.paths)
+
+    def _write_helper(self) -> None:
+        """On a full disk, the last start's helper must do for now: a socket takes no space."""
+        self._helper_is_current = False
+        with suppress(OSError):
+            write_helper(self.site.paths)
+            self._helper_is_current = True
 
     async def _offer_when_gone(self) -> socket.socket:
         """Put the helper back when it goes, as it does when a backup is restored."""
         while True:
             await asyncio.sleep(LOOK_S)
+            if not self._helper_is_current:
+                await asyncio.to_thread(self._write_helper)
             with suppress(OSError):
                 if not await asyncio.to_thread((self.site.paths.config / SOCKET).is_socket):
                     return await asyncio.to_thread(self._offer)

@@ -1,10 +1,8 @@
 """The terminal stays usable when the disk does not."""
 
-from contextlib import suppress
-
 from terminal.protocol import Opcode
 from tests.client import Client
-from tests.fakes.disk import mounted
+from tests.fakes.disk import fill, mounted
 from tests.waiting import until
 
 
@@ -12,8 +10,7 @@ def test_a_full_disk_is_named_and_typing_goes_on_even_after_a_restart(app):
     with mounted(app.data, "size=2m"):
         app.run()
         token = app.token
-        with suppress(OSError):
-            (app.data / "filler").write_bytes(bytes(4 << 20))
+        fill(app.data)
         app.kill()
         app.start()
         assert app.token == token
