@@ -36,6 +36,7 @@ RUN mkdir -p /config /data \
 ENV AGENT_TERMINAL_IMAGE=1 \
     AGENT_TERMINAL_CONFIG_DIR=/config \
     AGENT_TERMINAL_DATA_DIR=/data \
+    AGENT_TERMINAL_OTHER_DIRS=/addon_configs:/share \
     AGENT_TERMINAL_HA_BINARY=/opt/libexec/ha \
     HOME=/data/home \
     XDG_CACHE_HOME=/data/cache/home \

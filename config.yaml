@@ -18,6 +18,11 @@ map:
   - type: homeassistant_config
     read_only: false
     path: /config
+  - type: all_app_configs
+    read_only: false
+    path: /addon_configs
+  - type: share
+    read_only: false
 # Patterns match from the right. On the host, /data is a folder named after the add-on.
 backup_exclude:
   - "*_agent_terminal/agents"

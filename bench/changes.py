@@ -12,7 +12,7 @@ from pathlib import Path
 
 from bench.house import write_packages
 from helpers.base.paths import Paths, own_module
-from helpers.changes.survey import COARSEST_CLOCK_NS
+from helpers.changes.working_tree import COARSEST_CLOCK_NS
 from tests.fakes.core import RealCore
 
 Row = tuple[str, float, int | None]  # what, milliseconds, target

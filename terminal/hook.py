@@ -35,7 +35,7 @@ def respond(paths: Paths, adapter: Adapter, event: Event | None) -> Reply | None
             tool_calls.close_turn(paths, adapter)
             from helpers.changes.hooks import after_turn
 
-            if prompt := after_turn(paths, adapter.name, event):
+            if prompt := after_turn(paths, event):
                 return adapter.render_follow_up(prompt)
     return None
 

@@ -124,7 +124,9 @@ class Adapter(Cli, ABC):
     def tool_call(self, event: Mapping[str, Any]) -> ToolCall:
         """Return the call that a hook's event is about."""
         call = self.read_call(event["tool_name"], event.get("tool_input"), event.get("cwd", ""))
-        return call._replace(loses_folder=self.loses_folder(event))
+        return call._replace(
+            session=event.get("session_id", ""), loses_folder=self.loses_folder(event)
+        )
 
     def read_call(self, tool: str, given: object, folder: str) -> ToolCall:
         """Return the call of one of the agent's tools with the input `given`."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from helpers.agents.adapter import HOOK_TIMEOUT_S, Hooks
 from helpers.agents.permissions import (
     GUARD_EVENTS,
-    GUARDS,
+    SHELL_STARTUP,
     command_variables,
     guard_command,
     in_our_image,
@@ -61,10 +61,8 @@ def guard_flags(paths: Paths, own: Hooks) -> list[str]:
         hooks.setdefault(event, []).append(guard_command(paths, "codex"))
     is_full = options_or_defaults(paths).permission_mode == "full"
     sandbox = "danger-full-access" if is_full else "read-only"  # so that an edit has to ask
-    startup = GUARDS / "shell-startup"  # leads to `helpers.guards.codex_shell`
-    variables = command_variables() | {
-        "BASH_ENV": str(startup / ".zshenv"),
-        "ZDOTDIR": str(startup),
+    variables = command_variables() | {  # these lead to `helpers.guards.codex_shell`
+        "ZDOTDIR": str(SHELL_STARTUP),
         "AGENT_TERMINAL_MASKING": masking_word(paths),
     }
     settings = [*_variable_settings(variables), *OUTSIDE_SETTINGS]

@@ -31,6 +31,7 @@ class ToolCall(NamedTuple):
     tool: str = ""  # the agent's own name for it
     input: Mapping[str, Any] = {}  # as the model gave it
     folder: str = ""  # where it runs, and where relative paths start
+    session: str = ""
     loses_folder: bool = False  # the request for approval will name another folder
 
 

@@ -11,6 +11,7 @@ from helpers.base.paths import Paths
 
 GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse")
 GUARDS = Path(__file__).parents[1] / "guards"
+SHELL_STARTUP = GUARDS / "shell-startup"
 IMAGE_VARIABLE = "AGENT_TERMINAL_IMAGE"  # set by our Dockerfile
 
 Decision = Literal["allow", "ask", "deny", "leave"]  # `leave` it to the agent's own rules
@@ -34,8 +35,9 @@ def masking_word(paths: Paths) -> str:
 
 
 def command_variables() -> dict[str, str]:
-    """Return the variables that put the agent's git commands, and no others, under our hooks."""
+    """Return the variables that put the agent's shell and git commands under our hooks."""
     return {
         "GIT_CONFIG_PARAMETERS": f"'core.hooksPath={GUARDS / 'git-hooks'}'",
+        "BASH_ENV": str(SHELL_STARTUP / ".zshenv"),
         "AGENT_TERMINAL_PYTHON": sys.executable,
     }

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 
 if TYPE_CHECKING:
@@ -10,10 +9,7 @@ if TYPE_CHECKING:
 
 
 def options_or_defaults(paths: Paths) -> "Options":
-    """Broken options mean the defaults, and the page says so."""
-    from helpers.base.options import Options, load_options
+    """Return the options, with the default in place of a bad one."""
+    from helpers.base.options import load_options
 
-    try:
-        return load_options(paths)
-    except UserError:
-        return Options()
+    return load_options(paths)

@@ -6,7 +6,6 @@ The package names such modules under `TYPE_CHECKING`, for mypy and for "go to de
 
 from collections.abc import Callable
 from importlib import import_module
-from importlib.util import find_spec
 from types import ModuleType
 
 
@@ -14,8 +13,11 @@ def import_on_use(package: str) -> Callable[[str], ModuleType]:
     """Return the `__getattr__` for a package's `__init__.py`."""
 
     def load(name: str) -> ModuleType:
-        if not find_spec(f"{package}.{name}"):
-            raise AttributeError(f"{package} has no module {name}")
-        return import_module(f"{package}.{name}")
+        try:
+            return import_module(f"{package}.{name}")
+        except ModuleNotFoundError as error:
+            if error.name != f"{package}.{name}":
+                raise
+            raise AttributeError(f"{package} has no module {name}") from None
 
     return load

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.base.stored import read_record
 
@@ -47,5 +48,34 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     monitor_interval_minutes: Annotated[int, msgspec.Meta(ge=1, le=1_440)] = 5
 
 
+# Nothing is deleted by a limit that the user did not choose, so a bad one counts as the highest.
+KEEP_EVERYTHING = {
+    **dict.fromkeys(("transcript_max_kib", "image_keep_mib", "changes_keep_mib"), 102_400),
+    **dict.fromkeys(("image_keep_days", "changes_keep_days"), 3_650),
+    "transcript_backups": 20,
+}
+
+
 def load_options(paths: Paths) -> Options:
-    return read_record(paths.data / "options.json", Options) or Options()
+    return read_options(paths)[0]
+
+
+def read_options(paths: Paths) -> tuple[Options, str]:
+    """Return the options, and what is wrong with them. A bad option affects only itself."""
+    try:
+        given = read_record(paths.data / "options.json", dict[str, object]) or {}
+    except UserError as error:
+        return msgspec.convert(KEEP_EVERYTHING, Options), f"{error} The defaults are in use."
+    problems = []
+    for name, value in list(given.items()):
+        try:
+            msgspec.convert({name: value}, Options)
+        except msgspec.ValidationError as error:
+            reason = str(error).partition(" - at ")[0]
+            instead = (
+                "Nothing is deleted by it" if name in KEEP_EVERYTHING else "Its default is in use"
+            )
+            problems.append(f"The option {name} is not valid: {reason}. {instead}.")
+            del given[name]
+            given |= {name: KEEP_EVERYTHING[name]} if name in KEEP_EVERYTHING else {}
+    return msgspec.convert(given, Options), " ".join(problems)

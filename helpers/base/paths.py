@@ -6,6 +6,8 @@ from pathlib import Path
 
 CONFIG_DIR_VARIABLE = "AGENT_TERMINAL_CONFIG_DIR"
 DATA_DIR_VARIABLE = "AGENT_TERMINAL_DATA_DIR"
+OTHER_DIRS_VARIABLE = "AGENT_TERMINAL_OTHER_DIRS"  # other add-ons' folders, joined by colons
+WAITING_MARK = "command-waits"  # in `run`, while a command waits for approval
 SESSION_CONFIG_LINK = "run/config"  # in the data folder, for as long as there is a session
 # In the config folder:
 MAIN_FILE = "configuration.yaml"
@@ -24,6 +26,8 @@ class Paths:
         self.cache = self.data / "cache"
         self.images = self.data / "images"
         self.logs = self.data / "logs"
+        others = filter(os.path.isdir, os.environ.get(OTHER_DIRS_VARIABLE, "").split(":"))
+        self.other_folders = [Path(name).resolve() for name in others]
 
     @classmethod
     def find(cls, config: Path | None = None, data: Path | None = None) -> "Paths":

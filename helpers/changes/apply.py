@@ -8,8 +8,9 @@ from helpers.base.errors import UnreachableError, UserError
 from helpers.base.paths import Paths
 from helpers.changes.check import check
 from helpers.changes.history import open_history
-from helpers.changes.needs import integrations
-from helpers.changes.verdict import Memory, recall, remember
+from helpers.changes.reloads import integrations
+from helpers.changes.signals import announce
+from helpers.changes.verdict import CheckState
 from helpers.ha.backup import create_backup
 from helpers.ha.core import Core
 from helpers.ha.supervisor import has_supervisor
@@ -29,26 +30,26 @@ class Offer(Struct):
 
 
 def offer(paths: Paths) -> Offer:
-    """Goes by the latest check."""
+    """Return the ways to apply the changes, going by the latest check."""
     with open_history(paths) as history:
-        memory = recall(history)
+        state = CheckState.load(history)
     actions: set[str] = set()
     with suppress(UserError), Core.from_environment() as core:
         actions = core.action_names()
-    return _offer(memory, actions)
+    return _offer(state, actions)
 
 
 def reload(paths: Paths, *, backup_first: bool = False) -> list[str]:
-    """Checks first, whatever was offered. Returns the actions that it called."""
+    """Check, call the reloads that are due, and return them."""
     digest = check(paths).digest
     with open_history(paths) as history:
-        memory = recall(history)
-    if _is_held_back(memory):
+        state = CheckState.load(history)
+    if state.holds_back_reloads:
         raise UserError("Nothing was reloaded: the changes fail the check.")
     if backup_first:
         _back_up(paths)
     with Core.from_environment() as core:
-        offered = _offer(memory, core.action_names())
+        offered = _offer(state, core.action_names())
         for action in offered.reloads:
             with log_action(paths, "change-desk", "change", action):
                 core.call(action, slow=True)
@@ -83,33 +84,26 @@ def _back_up(paths: Paths) -> None:
 
 
 def dismiss(paths: Paths) -> None:
-    """The user has applied the changes some other way."""
+    """Mark the changes as applied: the user has done it some other way."""
     _mark_applied(paths, None, check(paths).digest)
 
 
-def _offer(memory: Memory, actions: set[str]) -> Offer:
-    reloads = sorted(memory.unapplied & actions, key=lambda need: (need in LOADED_LAST, need))
-    others = memory.unapplied - actions if actions else ()
-    has_failed = not memory.verdict or memory.verdict.status == "failed"
+def _offer(state: CheckState, actions: set[str]) -> Offer:
+    reloads = sorted(state.unapplied & actions, key=lambda need: (need in LOADED_LAST, need))
+    others = state.unapplied - actions if actions else ()
+    has_failed = not state.verdict or state.verdict.status == "failed"
     return Offer(
         reloads,
         sorted(integrations(others)),
-        can_reload=bool(reloads) and not _is_held_back(memory),
+        can_reload=bool(reloads) and not state.holds_back_reloads,
         can_restart=not has_failed and (has_supervisor() or bool(actions)),
         can_back_up=BACKUP_ACTION in actions,
     )
 
 
-def _is_held_back(memory: Memory) -> bool:
-    """An automation that has been broken for a year is no reason not to reload the others."""
-    issues = memory.verdict.issues if memory.verdict else []
-    return any(issue.severity == "error" and issue.key in memory.introduced for issue in issues)
-
-
 def _mark_applied(paths: Paths, done: set[str] | None, digest: str) -> None:
     with open_history(paths) as history:
-        memory = recall(history)
-        if memory.verdict and memory.verdict.digest == digest:  # else there is more by now
-            memory.unapplied = set() if done is None else memory.unapplied - done
-            memory.applied, memory.introduced = digest, set()
-            remember(history, memory)
+        state = CheckState.load(history)
+        state.mark_applied(done, digest)
+        state.save(history)
+    announce(paths)

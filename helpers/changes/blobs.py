@@ -30,7 +30,7 @@ class Blobs:
 
     @contextmanager
     def writing(self) -> Iterator[Callable[[bytes], None]]:
-        """All that is written is on the disk when the block ends. git starts only if needed."""
+        """Yield a function that saves a content. All is on the disk when the block ends."""
         with ExitStack() as stack:
             started: list[subprocess.Popen[bytes]] = []
 
@@ -58,24 +58,63 @@ class Blobs:
             position = start + int(size) + 1
         return contents
 
-    def diff(self, old: bytes, new: bytes) -> bytes:
-        """Of two texts that differ. Python's difflib can take minutes on a long file."""
-        from tempfile import TemporaryDirectory  # spares the hooks its import
+    def packs(self) -> dict[str, int]:
+        """Return each pack's size, by its name."""
+        return {pack.stem: pack.stat().st_size for pack in self.pack_folder.glob("pack-*.pack")}
 
-        with TemporaryDirectory(dir=self.repository) as folder:
-            files = [Path(folder, "old"), Path(folder, "new")]
-            files[0].write_bytes(old)
-            files[1].write_bytes(new)
-            with self._start("diff", "--no-index", "--text", *map(str, files)) as process:
-                return _finish(process, expected=1)
+    def looks_intact(self, expected_packs: Collection[str]) -> bool:
+        """Tell cheaply whether git can open the repository, and each pack is there to its end."""
+        try:
+            return (
+                (self.repository / "HEAD").read_bytes().startswith(b"ref: refs/")
+                and b"bare = true" in (self.repository / "config").read_bytes()
+                and (self.repository / "refs").is_dir()
+                # A pack ends in its checksum, and its index in that and its own.
+                and all(
+                    _tail(self.pack_folder / f"{pack}.pack", 20)
+                    == _tail(self.pack_folder / f"{pack}.idx", 40)[:20]
+                    != bytes(20)
+                    for pack in expected_packs or self.packs()
+                )
+            )
+        except OSError:
+            return False
+
+    def is_readable(self) -> bool:
+        """Tell whether every pack can be read from end to end, which is slow."""
+        with suppress(UserError):
+            for pack in self.packs():
+                self._run("verify-pack", str(self.pack_folder / f"{pack}.idx"))
+            return True
+        return False
+
+    def unpack_all(self) -> None:
+        """Start the repository anew, with what the packs still yield as loose files."""
+        for name in ("HEAD", "config"):
+            (self.repository / name).unlink(missing_ok=True)
+        self.create()
+        for index in self.pack_folder.glob("*.idx"):
+            index.unlink()
+        for pack in self.pack_folder.glob("*.pack"):
+            with self._start("unpack-objects", "-r", "-q") as process:
+                _, errors = process.communicate(pack.read_bytes())
+            if b"No space left" in errors:
+                raise UserError(
+                    "The saved copies are damaged, and the disk is too full to mend them."
+                )
+            pack.unlink()
+
+    def existing(self, blobs: Collection[str]) -> set[str]:
+        answers = self._run("cat-file", "--batch-check", lines=blobs).decode().splitlines()
+        return {answer.split()[0] for answer in answers if not answer.endswith("missing")}
 
     def sizes_on_disk(self, blobs: Collection[str]) -> dict[str, int]:
         sizes = self._run("cat-file", "--batch-check=%(objectsize:disk)", lines=blobs).split()
         return dict(zip(blobs, map(int, sizes), strict=True))
 
     def pack(self, names: Mapping[str, str]) -> str:
-        """Writes these blobs into one pack, and names it. Those of one name become deltas."""
-        lines = [f"{blob} {name}" for blob, name in names.items()]
+        """Write these blobs into one pack, and return its name. Those of one path become deltas."""
+        lines = [f"{blob} {name[-200:]!a}" for blob, name in names.items()]
         prefix = str(self.pack_folder / "pack")
         return "pack-" + self._run("pack-objects", "--quiet", prefix, lines=lines).decode().strip()
 
@@ -83,6 +122,7 @@ class Blobs:
         for file in sorted(self.pack_folder.iterdir()):  # an index goes before its pack
             if file.stem not in packs:
                 file.unlink()
+        self._run("prune-packed", "--quiet")
 
     def _run(self, *arguments: str, lines: Collection[str] = ()) -> bytes:
         with self._start(*arguments) as process:
@@ -109,9 +149,15 @@ class Blobs:
             raise UserError("Checkpoints need git, which is not installed.") from error
 
 
-def _finish(process: subprocess.Popen[bytes], content: bytes = b"", expected: int = 0) -> bytes:
+def _tail(file: Path, count: int) -> bytes:
+    with file.open("rb") as opened:
+        opened.seek(-count, os.SEEK_END)
+        return opened.read()
+
+
+def _finish(process: subprocess.Popen[bytes], content: bytes = b"") -> bytes:
     output, errors = process.communicate(content)
-    if process.returncode != expected:
+    if process.returncode:
         said = errors.decode(errors="replace").strip().partition("\n")[0]
         raise UserError(f"git failed on the saved copies: {said or process.returncode}")
     return output

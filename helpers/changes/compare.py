@@ -1,10 +1,10 @@
-"""The unified diff of two contents: git compares the real lines, and masked ones are shown."""
+"""The unified diff of two contents: `diff` compares the real lines, and masked ones are shown."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from helpers.changes.blobs import Blobs
+from helpers.changes.text_tools import unified_diff
 from helpers.secrets.redactor import Redactor
 
 MAX_LINES = 2_000
@@ -22,7 +22,7 @@ class Comparison(NamedTuple):
     removed: int
 
 
-def compare(blobs: Blobs, path: str, old: bytes, new: bytes, redactor: Redactor) -> Comparison:
+def compare(path: str, old: bytes, new: bytes, redactor: Redactor) -> Comparison:
     notes = []
     if old != new and (b"\0" in old or b"\0" in new):
         return Comparison([f"Not text: from {len(old):,} to {len(new):,} bytes."], [], 0, 0)
@@ -32,7 +32,7 @@ def compare(blobs: Blobs, path: str, old: bytes, new: bytes, redactor: Redactor)
     if old and new and old.endswith(b"\n") != new.endswith(b"\n"):
         notes.append("Its last newline was " + ("added." if new.endswith(b"\n") else "removed."))
     old, new = (text and text.removesuffix(b"\n") + b"\n" for text in (old, new))
-    rows = list(_rows(blobs.diff(old, new))) if old != new else []
+    rows = list(_rows(unified_diff(old, new))) if old != new else []
     if len(rows) > MAX_LINES:
         notes.append(f"Only the first {MAX_LINES:,} of {len(rows):,} lines are shown.")
     shown = rows[:MAX_LINES]
@@ -45,7 +45,7 @@ def compare(blobs: Blobs, path: str, old: bytes, new: bytes, redactor: Redactor)
 
 
 def _rows(diff: bytes) -> Iterator[tuple[str, int]]:
-    """Each line's sign and its index in its own side; or a hunk's header."""
+    """Yield each line's sign and its index in its own side; or a hunk's header."""
     before = after = 0
     for line in diff[diff.index(b"\n@@") + 1 : -1].split(b"\n"):
         if hunk := HUNK.match(line):
@@ -75,7 +75,7 @@ def _masked(path: str, content: bytes, wanted: list[int], redactor: Redactor) ->
 
 
 def _readable(line: str) -> str:
-    """Control characters could steer a terminal, or make a line look like another."""
+    """Spell out control characters, which could steer a terminal or disguise a line."""
     line = line.removesuffix("\r")
     line = line if len(line) <= MAX_LINE_LENGTH else f"{line[:MAX_LINE_LENGTH]}…"
     return "".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in line)

@@ -15,6 +15,10 @@ MAX_FILE_BYTES = 16 << 20  # the entity registry of a house with 10,000 entities
 MAX_DEPTH = 32
 MAX_FOLDER_PATH = 800  # characters; the system takes 4,096 bytes
 DRAFT = "an unfinished write"
+PICTURE = "pictures"
+VOLATILE = "state that is rewritten all the time"
+# Such a file changes by itself, so that is no sign of a turn's doing.
+ALWAYS_CHANGING = {"databases", "logs", "caches", "camera snapshots", VOLATILE, DRAFT}
 TOO_LARGE = f"over {MAX_FILE_BYTES >> 20} MiB"
 
 LEFT_OUT_ENDINGS = {
@@ -22,7 +26,8 @@ LEFT_OUT_ENDINGS = {
     for reason, endings in {
         "databases": "db db-wal db-shm db-journal sqlite sqlite3 sqlite-wal sqlite-shm",
         "logs": "log",
-        "media": "jpg jpeg png gif webp heic bmp mp4 mkv mov avi webm mp3 wav ogg flac m4a",
+        PICTURE: "jpg jpeg png gif webp heic bmp",
+        "media": "mp4 mkv mov avi webm mp3 wav ogg flac m4a",
         "caches": "pyc cache",
     }.items()
     for ending in endings.split()
@@ -38,7 +43,7 @@ LEFT_OUT_PATHS = {  # at most one folder deep
     "backups": r"backups",
     "logs": r"[^/]+\.log\.\w+|zigbee2mqtt/log",
     "databases": r"[^/]+\.db(?:-\w+)?\.corrupt\.[^/]+",
-    "state that is rewritten all the time": (
+    VOLATILE: (
         r"\.ha_run\.lock|\.HA_VERSION|zigbee2mqtt/state\.json|\.storage/(?:core\.restore_state"
         r"|auth|http\.auth|tmp\w+|(?:trace|bluetooth)\.[^/]+|hacs\.(?:data|repositories))"
     ),
@@ -62,77 +67,119 @@ class TooLargeError(UserError):
 
 
 class Scan(NamedTuple):
-    found: dict[str, os.stat_result]  # files, folders and symlinks, by relative path
-    left_out: dict[str, str]  # the reason, by path
-    unseen: list[str]  # those of them that another scan might cover, folders above all
+    """Paths are relative in the config folder, and else absolute."""
+
+    found: dict[str, os.stat_result]  # files, folders and symlinks
+    pictures: dict[str, os.stat_result]  # `pictures.py` decides on these
+    uncovered: dict[str, os.stat_result]  # the files that get no copy
+    left_out: dict[str, str]  # the reason for each of those, and of the folders below
+    unseen: list[str]  # the folders that were not entered
+    named: list[str]  # what was looked at within those, since a tool call named it
+    too_large: dict[str, int]  # of other add-ons' folders, with the step that found each so
 
 
 def scan(paths: Paths, limits: Limits, excluded: Sequence[str] = ()) -> Scan:
-    result = Scan({}, {}, [])
-    found, left_out, unseen = result
-    patterns = "|".join(fnmatch.translate(pattern.strip("/")) for pattern in excluded)
-    is_excluded = re.compile(patterns).match if patterns else None
-    own_folder, device = os.path.relpath(paths.data, paths.config), paths.config.stat().st_dev
-    if own_folder == ".":
+    if paths.data == paths.config:
         raise UserError("Checkpoints need a data folder that is not the config folder itself.")
-    folders, size = [""], 0
-    while folders:
-        prefix = folders.pop()
+    result = Scan({}, {}, {}, {}, [], [], {})
+    scan_into(result, paths, "", limits, excluded)
+    return result
+
+
+def scan_into(total: Scan, paths: Paths, top: str, limits: Limits, excluded: Sequence[str]) -> None:
+    """Add a folder or a file to a scan: all of it, or nothing if it is past the limits.
+
+    `top` is empty for the config folder, and else absolute.
+    """
+    walk = _Walk(paths, limits, excluded, top)
+    if not top:
+        walk.folders.append("")
+    elif os.path.lexists(top):
+        walk.add(top, os.path.basename(top), os.lstat(top))
+    while walk.folders:
+        walk.enter(walk.folders.pop())
+    for name in ("found", "pictures", "uncovered", "left_out"):
+        getattr(total, name).update(getattr(walk.result, name))
+    total.unseen.extend(walk.result.unseen)
+
+
+class _Walk:
+    def __init__(self, paths: Paths, limits: Limits, excluded: Sequence[str], top: str) -> None:
+        self.paths, self.limits, self.size = paths, limits, 0
+        self.result, self.folders = Scan({}, {}, {}, {}, [], [], {}), list[str]()
+        patterns = "|".join(fnmatch.translate(pattern.strip("/")) for pattern in excluded)
+        self.is_excluded = re.compile(f"/?(?:{patterns})").match if patterns else None
+        self.own_folders = {os.path.relpath(paths.data, paths.config), str(paths.data)}
+        self.device = os.stat(top if os.path.isdir(top) else paths.config).st_dev
+
+    def enter(self, folder: str) -> None:
         try:
-            descriptor = os.open(f"{paths.config}/{prefix[:-1]}", os.O_DIRECTORY | os.O_NOFOLLOW)
+            descriptor = os.open(self.paths.config / folder, os.O_DIRECTORY | os.O_NOFOLLOW)
         except OSError:
-            if not prefix:
+            if not folder:
                 raise
-            left_out[prefix[:-1]] = "unreadable"
-            unseen.append(prefix[:-1])
-            continue
+            self.result.left_out[folder] = "unreadable"
+            self.result.unseen.append(folder)
+            return
+        prefix = folder and f"{folder}/"
         try:
-            for entry in os.scandir(descriptor):
-                path = prefix + entry.name
-                if len(found) + len(left_out) >= limits.entries or size > limits.size:
-                    raise _too_large(paths, limits, [*found, *left_out])
-                try:
-                    stat = entry.stat(follow_symlinks=False)
-                except FileNotFoundError:
-                    continue
-                is_folder = S_ISDIR(stat.st_mode)
-                if is_excluded and is_excluded(path):
-                    reason: str | None = "in the changes_exclude option"
-                    unseen.append(path)
-                elif is_folder and (path == own_folder or stat.st_dev != device):
-                    reason = "our own data" if path == own_folder else "on another disk"
-                elif is_folder and (path.count("/") >= MAX_DEPTH or len(path) > MAX_FOLDER_PATH):
-                    reason = "nested too deep"
-                else:
-                    reason = _reason(path, entry.name, is_folder)
-                if reason:
-                    left_out[path] = reason
-                    if is_folder:
-                        unseen.append(path)
-                    continue
-                found[path] = stat
-                if is_folder:
-                    folders.append(f"{path}/")
-                elif can_keep(stat):
-                    size += stat.st_size
-                else:
-                    left_out[path] = TOO_LARGE if S_ISREG(stat.st_mode) else "sockets and devices"
+            with os.scandir(descriptor) as entries:
+                for entry in entries:
+                    try:
+                        stat = entry.stat(follow_symlinks=False)
+                    except FileNotFoundError:
+                        continue
+                    self.add(prefix + entry.name, entry.name, stat)
         finally:
             os.close(descriptor)
-    return result
+
+    def add(self, path: str, name: str, stat: os.stat_result) -> None:
+        found, pictures, uncovered, left_out, unseen, _, _ = self.result
+        if (
+            len(found) + len(pictures) + len(left_out) >= self.limits.entries
+            or self.size > self.limits.size
+        ):
+            raise _too_large(self.paths, self.limits, [*found, *pictures, *left_out])
+        is_folder = S_ISDIR(stat.st_mode)
+        if self.is_excluded and self.is_excluded(path):
+            reason: str | None = "in the changes_exclude option"
+        elif is_folder and (path in self.own_folders or stat.st_dev != self.device):
+            reason = "our own data" if path in self.own_folders else "on another disk"
+        elif is_folder and (path.count("/") >= MAX_DEPTH or len(path) > MAX_FOLDER_PATH):
+            reason = "nested too deep"
+        else:
+            reason = _reason(path, name, is_folder)
+        if reason == PICTURE:
+            pictures[path] = stat
+        elif reason:
+            left_out[path] = reason
+            unseen.append(path) if is_folder else uncovered.update({path: stat})
+        else:
+            found[path] = stat
+            if is_folder:
+                self.folders.append(path)
+            elif can_keep(stat):
+                self.size += stat.st_size
+            elif S_ISREG(stat.st_mode):
+                left_out[path], uncovered[path] = TOO_LARGE, stat
+            else:
+                left_out[path] = "sockets and devices"
 
 
 def can_keep(stat: os.stat_result) -> bool:
     return S_ISLNK(stat.st_mode) or (S_ISREG(stat.st_mode) and stat.st_size <= MAX_FILE_BYTES)
 
 
+def is_picture(path: str) -> bool:
+    return LEFT_OUT_ENDINGS.get(path.rpartition(".")[2].lower()) == PICTURE
+
+
 def is_left_out(path: str) -> bool:
-    """By its name alone, so that a watcher can ignore the database's every write."""
-    return any(_reason(up, up.rpartition("/")[2], up != path) for up in lineage(path))
+    """Tell by a name alone, so that a watcher can ignore the database's every write."""
+    return any(_reason(up, up.rpartition("/")[2], up != path) for up in self_and_parents(path))
 
 
-def lineage(path: str) -> Iterable[str]:
-    """The path and each folder above it."""
+def self_and_parents(path: str) -> Iterable[str]:
     while path:
         yield path
         path = path.rpartition("/")[0]
@@ -148,7 +195,9 @@ def _reason(path: str, name: str, is_folder: bool) -> str | None:
 
 
 def _too_large(paths: Paths, limits: Limits, seen: list[str]) -> TooLargeError:
-    fullest = Counter(path.partition("/")[0] for path in seen).most_common(1)[0][0]
+    fullest = max(
+        tops := Counter(path.partition("/")[0] for path in seen), key=tops.__getitem__, default=""
+    )
     return TooLargeError(
         f"No checkpoints: {paths.config} holds more than {limits.entries:,} files or "
         f"{limits.size >> 20} MiB. Leave out a large folder, such as {fullest!r}, with the "

@@ -1,22 +1,24 @@
-"""Change Desk's part in the agents' hooks, for the live agent and for headless runs alike."""
+"""Change Desk's part in the start and end of a turn, for the live agent and headless runs alike."""
 
 from typing import TYPE_CHECKING
 
+from helpers import changes
 from helpers.agents.events import TurnBegan, TurnEnded
 from helpers.base.paths import MAIN_FILE, Paths
-from helpers.changes.checkpoints import begin_turn, end_turn, resume_turn, take_over_cut_off_turns
+from helpers.changes.checkpoints import begin_turn, end_turn, resume_turn, take_unreported_turns
 from helpers.changes.coverage import TooLargeError
-from helpers.changes.needs import matters_to_core
-from helpers.changes.survey import is_home
+from helpers.changes.history import open_history
+from helpers.changes.reloads import matters_to_core
+from helpers.changes.working_tree import is_home
 
 if TYPE_CHECKING:
     from helpers.changes.verdict import Verdict
 
-MAX_TOLD = 15
+MAX_REPORTED = 15
 
 
 def before_turn(paths: Paths, agent: str, event: TurnBegan) -> None:
-    """Take the checkpoint that the turn's changes are compared with."""
+    """Take a checkpoint, and open the turn."""
     if event.by_subagent:
         return  # a subagent works within its parent's turn
     try:
@@ -26,33 +28,38 @@ def before_turn(paths: Paths, agent: str, event: TurnBegan) -> None:
             raise
 
 
-def after_turn(paths: Paths, agent: str, event: TurnEnded) -> str | None:
+def after_turn(paths: Paths, event: TurnEnded) -> str | None:
     """Record and check the turn. Return a prompt, once in a turn, if it broke the configuration."""
     try:
-        turn, changes = end_turn(paths, event.session, agent)
+        turn = end_turn(paths, event.session)
     except TooLargeError:
         if is_home(paths):
             raise
         return None
-    turns = [*take_over_cut_off_turns(paths, turn.session), (turn, changes)]
-    first = next((one for one, made in turns if any(matters_to_core(c.path) for c in made)), None)
-    had_main_file = any(change.path == MAIN_FILE for change in changes)
-    if not (first or turn.told) or not (had_main_file or paths.has_configuration()):
+    with open_history(paths) as history:
+        turns = [*take_unreported_turns(history, event.session), *filter(None, [turn])]
+        changed = {one.id: [change.path for change in history.changes_of(one)] for one in turns}
+    to_check = [key for key, files in changed.items() if any(map(matters_to_core, files))]
+    had_main_file = any(MAIN_FILE in files for files in changed.values())
+    if not (to_check or (turn and turn.reported)) or not (
+        had_main_file or paths.has_configuration()
+    ):
         return None
-    from helpers.changes.check import check  # most turns are spared its imports
-
-    verdict = check(paths, first.id if first else None)
-    was_sent_back = turn.told or (event.was_sent_back and not turn.label)
-    if was_sent_back or not first or not verdict.new_errors:
+    verdict = changes.check.check_turns(paths, to_check) if to_check else changes.check.check(paths)
+    was_sent_back = (
+        turn.reported or (event.was_sent_back and not turn.label) if turn else event.was_sent_back
+    )
+    if was_sent_back or not to_check or not verdict.new_errors:
         return None
-    resume_turn(paths, turn)
-    return _complaint(verdict, first.id)
+    if turn:
+        resume_turn(paths, turn)
+    return _complaint(verdict, to_check[0])
 
 
 def _complaint(verdict: "Verdict", turn: int) -> str:
     errors = verdict.new_errors
-    lines = [f"- {error}" for error in errors[:MAX_TOLD]]
-    more = [f"- and {len(errors) - MAX_TOLD} more"] if len(errors) > MAX_TOLD else []
+    lines = [f"- {error}" for error in errors[:MAX_REPORTED]]
+    more = [f"- and {len(errors) - MAX_REPORTED} more"] if len(errors) > MAX_REPORTED else []
     return "\n".join(
         [
             "Change Desk checked the Home Assistant configuration. These problems are new:",

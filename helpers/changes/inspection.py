@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from helpers.base.paths import MAIN_FILE
-from helpers.changes import needs
+from helpers.changes import reloads
 from helpers.ha.core import Core
 from helpers.ha.errors import RefusedError
 from helpers.ha.supervisor import Supervisor
@@ -45,8 +45,8 @@ class Configuration:
 
     @cached_property
     def digests(self) -> dict[str, str] | None:
-        """None when it does not load."""
-        return needs.digests(self.root) if self.loads else None
+        """What each reload would read, or None if it does not load."""
+        return reloads.digests(self.root) if self.loads else None
 
     def problems(self, core: Core | None, validated: Validated) -> list[ConfigProblem]:
         if not self.main.exists():
@@ -57,7 +57,7 @@ class Configuration:
         return [*found, *self._invalid_items(core, validated)] if core else found
 
     def orphaned_since(self, before: "Configuration") -> Iterator[ConfigProblem]:
-        """Core goes on listing a removed script or helper, so the audit cannot see these."""
+        """Yield the uses of removed scripts and helpers, which Core still lists."""
         if not self.loads or not (gone := before._keys() - self._keys()):
             return
         for _, value in sections(self.root):
@@ -78,7 +78,7 @@ class Configuration:
         }
 
     def _invalid_items(self, core: Core, validated: Validated) -> Iterator[ConfigProblem]:
-        """Core's own check passes these, and Core then disables them."""
+        """Yield the invalid automations and scripts, which Core's own check passes."""
         items = [
             *(("automation", _name(item), item) for item in list_items(self.root, "automation")),
             *(("script", key, item) for key, item in keyed_items(self.root, "script")),
@@ -105,7 +105,7 @@ class Configuration:
         return validated[key]
 
     def _with_blueprint(self, kind: str, item: Any) -> Any:
-        """From the file: Core would use the copy that it loaded before the change."""
+        """Fill an item in from its blueprint's file. Core would use the copy that it has loaded."""
         use = as_dict(item.get("use_blueprint"))
         file = self.loader.config / "blueprints" / kind / str(use.get("path"))
         if not use or not file.is_file():
@@ -124,14 +124,14 @@ class Configuration:
 
 
 def cores_problems(core: Core) -> list[ConfigProblem]:
-    """Its warnings count as errors: each means that an integration will not load."""
+    """Run Core's check. Its warnings count as errors, since the integration will not load."""
     verdict = core.check_config()
     texts = (verdict[name] for name in ("errors", "warnings") if verdict.get(name))
     return [_from_core(message) for text in texts for message in CORE_MESSAGE_START.split(text)]
 
 
 def supervisors_problems() -> list[ConfigProblem]:
-    """The same check in a process of its own: slow, but it works while Core is down."""
+    """Have the Supervisor run Core's check, which is slow but works while Core is down."""
     log = Supervisor.from_environment().check_core()
     return [_from_core(log)] if log else []
 
@@ -145,7 +145,7 @@ def _from_core(message: str) -> ConfigProblem:
 
 
 def _key_errors(kind: str, item: Any) -> Iterator[str]:
-    """Core has no API that checks the top level of an item without saving it."""
+    """Check an item's top level, which Core has no API for short of saving it."""
     for key in item:
         if key not in KEYS[kind].split():
             yield f"{key}: unknown option"

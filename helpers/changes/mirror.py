@@ -4,27 +4,27 @@ import os
 from pathlib import Path
 from stat import S_ISLNK
 
-from helpers.changes.coverage import lineage
-from helpers.changes.present import Present
+from helpers.changes.coverage import self_and_parents
 from helpers.changes.versions import Change
+from helpers.changes.view import HistoryView
 
 LINKED_WHOLE = {"custom_components", "www", ".storage"}  # large, and no part of the YAML
 
 
-def build_mirror(present: Present, changes: list[Change], mirror: Path) -> None:
-    config, survey = present.paths.config, present.survey
+def build_mirror(view: HistoryView, changes: list[Change], mirror: Path) -> None:
+    config, scan = view.paths.config, view.tree.scan
     former = {change.path: change.before for change in changes}
-    whole = {*survey.scan.unseen, *LINKED_WHOLE}
+    whole = {*scan.unseen, *LINKED_WHOLE}
     folders = {""}
     mirror.mkdir()
-    for path in sorted({*survey.scan.found, *survey.scan.unseen, *former}):
-        if path.rpartition("/")[0] not in folders:
+    for path in sorted({*scan.found, *scan.uncovered, *scan.unseen, *former}):
+        if path.startswith("/") or path.rpartition("/")[0] not in folders:
             continue
         live, place = config / path, mirror / path
-        if path in former and whole.isdisjoint(lineage(path)):
+        if path in former and whole.isdisjoint(self_and_parents(path)):
             if not (version := former[path]):
                 continue
-            content, is_folder = present.content(path, version), version.is_folder
+            content, is_folder = view.content(path, version), version.is_folder
             target = os.fsdecode(content) if S_ISLNK(version.mode) else None
         else:
             target = os.readlink(live) if live.is_symlink() else None

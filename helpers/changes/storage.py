@@ -22,13 +22,13 @@ CANNOT_TELL = (
 )
 
 
-def is_cores(change: Change) -> bool:
+def is_storage_file(change: Change) -> bool:
     return change.path.startswith(STORAGE)
 
 
 @contextmanager
 def core_objection(paths: Paths) -> Iterator[str | None]:
-    """Why `.storage` may not be written. With no objection, Core cannot start during the block."""
+    """Yield why `.storage` may not be written. With no objection, Core cannot start meanwhile."""
     with ExitStack() as stack:
         objection = None
         try:
@@ -47,7 +47,7 @@ def core_objection(paths: Paths) -> Iterator[str | None]:
 
 
 def dashboard_paths() -> dict[str, str | None]:
-    """The stores that a running Core can be given through its API, with each one's url_path."""
+    """Return the files that a running Core can be given through its API, with their url_path."""
     with suppress(UserError), Core.from_environment() as core:
         dashboards = core.ws("lovelace/dashboards/list")
         stored = [board for board in dashboards if board["mode"] == "storage"]
@@ -57,7 +57,7 @@ def dashboard_paths() -> dict[str, str | None]:
 
 
 def save_dashboard(url_path: str | None, store: bytes) -> None:
-    """Core takes it into memory, and writes the file before it answers."""
+    """Give Core a dashboard from a saved file. It writes the file before it answers."""
     try:
         config = json.loads(store)["data"]["config"]
     except (ValueError, KeyError, TypeError) as error:

@@ -5,7 +5,7 @@ Each file is replaced in one step. Killed half way, it can be run again or rever
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from stat import S_IMODE, S_ISLNK
 from typing import NamedTuple
@@ -13,72 +13,105 @@ from typing import NamedTuple
 from helpers.base.errors import UserError
 from helpers.base.files import temporary_beside, write_atomic
 from helpers.base.paths import Paths
-from helpers.changes.checkpoints import take_step
+from helpers.changes.calls import Call, load_calls, save_calls
+from helpers.changes.checkpoints import add_step, close, take_step
+from helpers.changes.core.undo import reverse
 from helpers.changes.diffs import UndoPreview, preview
 from helpers.changes.history import History, open_history
-from helpers.changes.present import Present
-from helpers.changes.storage import core_objection, is_cores, save_dashboard
-from helpers.changes.survey import record
-from helpers.changes.undo_plan import Plan, make_plan
+from helpers.changes.orphans import removing_orphans
+from helpers.changes.reloads import matters_to_core
+from helpers.changes.storage import core_objection, is_storage_file, save_dashboard
+from helpers.changes.undo_plan import UndoPlan, make_plan
 from helpers.changes.versions import Change, Version, read_version, same
+from helpers.changes.view import PARTLY, HistoryView
+from helpers.changes.working_tree import save_contents
+from helpers.secrets.redactor import Redactor
 
 
-class Request(NamedTuple):
+class UndoRequest(NamedTuple):
     id: int | None = None  # by default, the latest change
-    files: Collection[str] = ()  # by default, all
-    keep_later: bool = False  # leave files that were edited later as they are
+    files: Collection[str] = ()  # or things in Home Assistant, by name; by default, all
+    keep_later: bool = False  # leave as it is whatever has a later edit that collides
 
 
-class Outcome(NamedTuple):
+class UndoResult(NamedTuple):
     id: int  # the undo's own entry
     restored: list[str]
     refused: dict[str, str]
+    irreversible: list[str]
+    is_redo: bool
+    needs_reload: bool
 
 
 class NeedsConsentError(UserError):
     """Nothing was done: the user must see the preview first."""
 
 
-def preview_undo(paths: Paths, request: Request) -> UndoPreview:
-    with _planned(paths, request) as (present, plan):
-        return preview(present, plan)
+def preview_undo(paths: Paths, request: UndoRequest) -> UndoPreview:
+    with _planned(paths, request) as (view, plan):
+        return preview(view, plan)
 
 
-def undo(paths: Paths, request: Request, consent: str | None = None) -> Outcome:
-    """`consent` is the token of the preview that the user has seen. A clean undo needs none."""
-    with _planned(paths, request) as (present, plan):
+def undo(paths: Paths, request: UndoRequest, consent: str | None = None) -> UndoResult:
+    """Undo an entry. `consent` is the token of the preview; a clean undo needs none."""
+    with _planned(paths, request) as (view, plan):
         if consent != plan.token and (consent or plan.needs_consent):
             raise NeedsConsentError("Nothing was undone: there are edits that you have not seen.")
-        if not plan.steps:
-            reasons = [f"{name}: {why}" for name, why in list(plan.refused.items())[:3]]
-            raise UserError(" ".join(["Nothing to undo.", *reasons]))
-        history = present.history
-        contents = history.blobs.read({step.after.blob for step in plan.steps if step.after} - {""})
+        if not plan.steps and not plan.core.steps:
+            raise _failure("Nothing to undo.", plan.refused)
+        history, is_redo = view.history, view.is_undo(plan.entry)
+        contents = view.contents({step.after.blob for step in plan.steps if step.after})
         take_step(history)
         undone = plan.entry.id or history.entries()[0].id  # pending changes have just got an id
-        entry = history.add("undo", "", history.step, undoes=undone)
+        entry = history.add("undo", PARTLY, history.step, undoes=undone)
+        files = tuple(step.path for step in plan.steps)
+        save_calls(history, [*load_calls(history), Call(entry.id, "", "undo", files=files)])
         history.database.commit()
-        _carry_out(history, plan, contents)
-        record(history)
-        history.save(entry._replace(stop=history.step))
-    done = [step for step in plan.steps if step.name not in plan.refused]
-    return Outcome(entry.id, [step.name for step in done], plan.refused)
+        if plan.core.steps:  # first, since removing an item's YAML may remove its entity
+            plan.refused |= reverse(history, plan.core, entry)
+        with removing_orphans(paths) if any(map(matters_to_core, files)) else nullcontext():
+            _write_files(history, plan, contents)
+        add_step(history, save_contents(history))
+        close(history, entry._replace(label="" if plan.is_whole and not plan.refused else PARTLY))
+        changed = bool(history.changes_of(entry) or history.core_changes_of(entry))
+        if not changed:
+            history.remove(entry)
+    mask = Redactor.for_home(paths).mask_data
+    restored = [step.name for step in plan.steps if step.name not in plan.refused]
+    items = dict.fromkeys(step.title for step in plan.core.steps if step.title not in plan.refused)
+    if not changed:
+        raise _failure("Nothing was undone.", mask(plan.refused))
+    needs_reload = any(map(matters_to_core, restored))
+    return UndoResult(
+        entry.id,
+        restored + mask([*items]),
+        mask(plan.refused),
+        mask(plan.irreversible),
+        is_redo,
+        needs_reload,
+    )
+
+
+def _failure(headline: str, refused: dict[str, str]) -> UserError:
+    return UserError(
+        " ".join([headline, *(f"{name}: {why}" for name, why in [*refused.items()][:3])])
+    )
 
 
 @contextmanager
-def _planned(paths: Paths, request: Request) -> Iterator[tuple[Present, Plan]]:
+def _planned(paths: Paths, request: UndoRequest) -> Iterator[tuple[HistoryView, UndoPlan]]:
     with open_history(paths) as history:
-        present = Present(history)
+        view = HistoryView(history)
         id_, files, keep_later = request
-        plan = make_plan(present, id_, files, None, keep_later=keep_later)
-        if not any(map(is_cores, plan.steps)):
-            yield present, plan
+        plan = make_plan(view, id_, files, None, keep_later=keep_later)
+        if not any(map(is_storage_file, plan.steps)):
+            yield view, plan
             return
         with core_objection(paths) as objection:
-            yield present, make_plan(present, id_, files, objection, keep_later=keep_later)
+            yield view, make_plan(view, id_, files, objection, keep_later=keep_later)
 
 
-def _carry_out(history: History, plan: Plan, contents: dict[str, bytes]) -> None:
+def _write_files(history: History, plan: UndoPlan, contents: dict[str, bytes]) -> None:
     config = history.paths.config
 
     @contextmanager

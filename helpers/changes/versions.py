@@ -1,11 +1,12 @@
 """What a path held at some moment, and a change from one such version to another."""
 
+import json
 import os
 from collections.abc import Iterable
 from hashlib import sha1
 from pathlib import Path
 from stat import S_ISDIR, S_ISLNK
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from helpers.changes.coverage import MAX_FILE_BYTES, can_keep
 
@@ -43,32 +44,67 @@ class Change(NamedTuple):
         return "created" if not self.before else "deleted" if not self.after else "edited"
 
 
+class CoreChange(NamedTuple):
+    """A change to something that Core keeps, such as an entity's settings or a dashboard."""
+
+    kind: str  # names one of `core.resources`; empty for what cannot be reversed
+    key: str
+    title: str
+    before: dict[str, Any] | None  # None where there was nothing
+    after: dict[str, Any] | None
+
+    @classmethod
+    def irreversible(cls, what: str) -> "CoreChange":
+        return cls("", "", what, None, None)
+
+    @property
+    def verb(self) -> str:
+        return "created" if self.before is None else "deleted" if self.after is None else "edited"
+
+    def with_id(self, old: str, new: str) -> "CoreChange":
+        return CoreChange(*json.loads(json.dumps(self).replace(old, new)))
+
+
 def shown(path: str) -> str:
-    """A file's name may be any bytes. This is text that fits JSON and one line of a terminal."""
+    """Return a file's name, which may be any bytes, as text that fits JSON and one line."""
     return path if path.isprintable() else repr(os.fsencode(path))[2:-1]
 
 
 def same(one: Version | None, other: Version | None) -> bool:
-    """The owner is restored where we may, but is no change in itself."""
+    """Compare type, mode and content. The owner is restored, but is no change in itself."""
     return (one and one[:2]) == (other and other[:2])
 
 
 def net(changes: Iterable[Change]) -> list[Change]:
-    """Successive changes as one for each path."""
+    """Return successive changes as one for each path."""
     merged: dict[str, Change] = {}
     for change in changes:
         merged[change.path] = merged.get(change.path, change)._replace(after=change.after)
     return [change for _, change in sorted(merged.items()) if not same(*change[1:])]
 
 
+def joined(changes: Iterable[Change]) -> list[Change]:
+    """Like `net`, but keep apart two changes between which someone else changed the file."""
+    chains: dict[str, list[Change]] = {}
+    for change in changes:
+        chain = chains.setdefault(change.path, [])
+        follows_on = chain and same(chain[-1].after, change.before)
+        chain.append(chain.pop()._replace(after=change.after) if follows_on else change)
+    return [one for _, chain in sorted(chains.items()) for one in chain if not same(*one[1:])]
+
+
+def blob_of(content: bytes) -> str:
+    return sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
+
+
 def read_version(file: Path) -> tuple[Version | None, bytes]:
-    """With its content, which for a symlink is the target."""
+    """Return what is at a path, with its content, which for a symlink is the target."""
     try:
         stat = file.lstat()
         content = _content(file, stat) if can_keep(stat) else None
     except (FileNotFoundError, NotADirectoryError):
         return None, b""
-    blob = "" if content is None else sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
+    blob = "" if content is None else blob_of(content)
     return Version(stat.st_mode, blob, stat.st_uid, stat.st_gid), content or b""
 
 

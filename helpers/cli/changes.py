@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import click
 
+from helpers import changes as desk
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.cli import changes_text as text
@@ -26,9 +27,7 @@ def changes() -> None:
 @json_option
 def list_(limit: int, as_json: bool) -> None:
     """List turns and checkpoints, newest first, and what is not covered."""
-    from helpers.changes.overview import overview
-
-    found = overview(Paths.find(), limit)
+    found = desk.overview.overview(Paths.find(), limit)
     echo_json(found) if as_json else click.echo(text.overview(found))
 
 
@@ -37,12 +36,9 @@ def list_(limit: int, as_json: bool) -> None:
 @json_option
 def diff(id_: int | None, as_json: bool) -> None:
     """Show what a turn or checkpoint changed, with secrets masked."""
-    from helpers.changes.diffs import detail
-    from helpers.changes.present import NothingChangedError
-
     try:
-        found = detail(Paths.find(), id_)
-    except NothingChangedError as nothing:
+        found = desk.diffs.detail(Paths.find(), id_)
+    except desk.view.NothingChangedError as nothing:
         echo_json({"entry": None, "files": []}) if as_json else click.echo(nothing)
     else:
         echo_json(found) if as_json else click.echo(text.detail(found))
@@ -52,28 +48,30 @@ def diff(id_: int | None, as_json: bool) -> None:
 @click.argument("label", nargs=-1)
 def checkpoint(label: tuple[str, ...]) -> None:
     """Record what has changed since the checkpoint before, and print the new one's ID."""
-    from helpers.changes import checkpoints
-
-    click.echo(checkpoints.checkpoint(Paths.find(), " ".join(label)).id)
+    click.echo(desk.checkpoints.checkpoint(Paths.find(), " ".join(label)).id)
 
 
 @changes.command()
 @id_argument
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
-@click.option("--file", "files", multiple=True, metavar="PATH", help="Only this file or folder.")
-@click.option("--keep-later", is_flag=True, help="Leave files that were edited later as they are.")
+@click.option(
+    "--file", "files", multiple=True, metavar="PATH", help="Only this file, folder or item."
+)
+@click.option("--keep-later", is_flag=True, help="Leave what has a later edit that collides.")
 @click.option("--force", is_flag=True, help="With --yes: go on despite later edits and overlaps.")
 def undo(id_: int | None, yes: bool, files: tuple[str, ...], keep_later: bool, force: bool) -> None:
     """Revert what a turn or checkpoint changed. An undo can itself be undone."""
-    from helpers.changes import undo as undoing
-
     paths = Paths.find()
     names = [name.removeprefix(f"{paths.config}/").removeprefix("./").rstrip("/") for name in files]
-    request = undoing.Request(id_, names, keep_later)
-    preview = undoing.preview_undo(paths, request)
+    request = desk.undo.UndoRequest(id_, names, keep_later)
+    preview = desk.undo.preview_undo(paths, request)
     click.echo(text.preview(preview))
     if not preview.steps:
-        cause = "no file can be restored" if preview.refused else "the files are as they were"
+        cause = (
+            "it cannot be reversed"
+            if preview.refused or preview.irreversible
+            else "all is as it was"
+        )
         raise UserError(f"Nothing to undo: {cause}.")
     if yes and not force and (preview.conflicts or preview.overlaps):
         keep = ", or --keep-later to leave those files" if preview.conflicts else ""
@@ -82,12 +80,12 @@ def undo(id_: int | None, yes: bool, files: tuple[str, ...], keep_later: bool, f
         raise UserError("Nothing was undone. Add --yes, since there is no terminal to ask at.")
     if not yes:
         click.confirm("Undo?", abort=True)
-    outcome = undoing.undo(paths, request, preview.token)
-    click.echo(f"Done. `agent-terminal changes undo {outcome.id}` takes it back.")
-    if failed := {name: why for name, why in outcome.refused.items() if name in preview.steps}:
-        raise UserError(" ".join(f"{name} was not restored: {why}" for name, why in failed.items()))
-    with suppress(UserError):  # the undo stands, in a folder that cannot be checked too
-        _advise(paths, outcome.restored)
+    result = desk.undo.undo(paths, request, preview.token)
+    click.echo(text.undone(result))
+    if result.needs_reload:
+        with suppress(UserError):  # the undo stands, in a folder that cannot be checked too
+            click.echo(text.verdict(desk.check.check(paths), desk.apply.offer(paths)))
+    sys.exit(any(name in preview.steps for name in result.refused))
 
 
 @changes.command()
@@ -95,12 +93,9 @@ def undo(id_: int | None, yes: bool, files: tuple[str, ...], keep_later: bool, f
 @json_option
 def check(id_: int | None, as_json: bool) -> None:
     """Check the configuration. What came with ID or later is new. Exits 1 on failure."""
-    from helpers.changes import apply
-    from helpers.changes import check as checking
-
     paths = Paths.find()
-    verdict = checking.check(paths, id_)
-    offer = apply.offer(paths)
+    verdict = desk.check.check(paths, id_)
+    offer = desk.apply.offer(paths)
     if as_json:
         echo_json({"verdict": verdict, "offer": offer})
     else:
@@ -111,12 +106,10 @@ def check(id_: int | None, as_json: bool) -> None:
 @changes.command()
 def reload() -> None:
     """Check, then call the smallest set of reloads that applies the changes."""
-    from helpers.changes import apply
-
     paths = Paths.find()
-    done = apply.reload(paths)
+    done = desk.apply.reload(paths)
     click.echo(f"Called {', '.join(done)}." if done else "There is nothing to reload.")
-    for line in text.advice(apply.offer(paths)):
+    for line in text.advice(desk.apply.offer(paths)):
         click.echo(line)
 
 
@@ -124,16 +117,5 @@ def reload() -> None:
 @click.option("--backup", "backup_first", is_flag=True, help="Make a backup first.")
 def restart(backup_first: bool) -> None:
     """Check, then restart Home Assistant. Refuses if the check fails."""
-    from helpers.changes import apply
-
-    apply.restart(Paths.find(), backup_first=backup_first)
+    desk.apply.restart(Paths.find(), backup_first=backup_first)
     click.echo("Home Assistant was told to restart.")
-
-
-def _advise(paths: Paths, restored: list[str]) -> None:
-    from helpers.changes import apply
-    from helpers.changes import check as checking
-    from helpers.changes.needs import matters_to_core
-
-    if any(map(matters_to_core, restored)):
-        click.echo(text.verdict(checking.check(paths), apply.offer(paths)))

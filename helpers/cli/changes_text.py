@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from helpers.changes.apply import Offer
     from helpers.changes.diffs import Detail, FileDiff, Summary, UndoPreview
     from helpers.changes.overview import Overview
+    from helpers.changes.undo import UndoResult
     from helpers.changes.verdict import Verdict
 
 LINE_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -17,6 +18,7 @@ MAX_STEPS = 50
 
 def overview(found: "Overview") -> str:
     lines = [_heading(entry) for entry in found.entries] or ["There are no checkpoints yet."]
+    lines[:0] = [click.style(found.notice, fg="yellow"), ""] if found.notice else []
     if found.older:
         lines.append(f"… and {found.older} older; raise --limit to see them.")
     lines += ["", f"{_files(found.covered)} covered."]
@@ -26,7 +28,14 @@ def overview(found: "Overview") -> str:
 
 
 def detail(found: "Detail") -> str:
-    return "\n".join([_heading(found.entry), *map(_diff, found.files)])
+    return "\n".join(
+        [
+            _heading(found.entry),
+            *map(_diff, found.files),
+            *map(_setting, found.settings),
+            *_irreversible(found.irreversible),
+        ]
+    )
 
 
 def preview(plan: "UndoPreview") -> str:
@@ -35,6 +44,7 @@ def preview(plan: "UndoPreview") -> str:
     if len(plan.steps) > MAX_STEPS:
         lines.append(f"  … and {len(plan.steps) - MAX_STEPS:,} more")
     lines += [f"  not restored: {name}. {why}" for name, why in plan.refused.items()]
+    lines += _irreversible(plan.irreversible)
     if plan.overlaps:
         lines += ["", "It overlaps these turns, so some of its changes may be theirs:"]
         lines += map(_heading, plan.overlaps)
@@ -42,6 +52,16 @@ def preview(plan: "UndoPreview") -> str:
         lines += ["", "Conflict: the undo would overwrite these later edits."]
         lines += map(_diff, plan.conflicts)
     return "\n".join(lines)
+
+
+def undone(result: "UndoResult") -> str:
+    """Say "Done" only if nothing is left."""
+    left = [f"  {name} was not restored. {why}" for name, why in result.refused.items()]
+    left += _irreversible(result.irreversible)
+    back = f"`agent-terminal changes undo {result.id}` takes it back."
+    lines = [f"Partly undone. {back} This is left:", *left] if left else [f"Done. {back}"]
+    reload = ["Home Assistant runs the files as they were until it is reloaded."]
+    return "\n".join(lines + reload * result.needs_reload)
 
 
 def verdict(found: "Verdict", offer: "Offer") -> str:
@@ -73,10 +93,22 @@ def advice(offer: "Offer") -> list[str]:
 def _heading(entry: "Summary") -> str:
     when = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.time)) if entry.time else "now"
     notes = [entry.agent, entry.state if entry.state != "done" else ""]
+    notes += [{"": "", "partly": "partly undone", "fully": "undone"}[entry.undone]]
     notes += [f"overlaps {other}" for other in entry.overlaps]
     aside = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
     files = _some(entry.names, entry.count) or "no changes"
     return f"{click.style(entry.id, bold=True)}  {when}  {entry.title}{aside}  [{files}]"
+
+
+def _setting(item: "FileDiff") -> str:
+    if not item.lines:
+        return "\n".join(["", *item.notes])
+    body = [click.style(line, fg=LINE_COLOURS.get(line[0])) for line in item.lines]
+    return "\n".join(["", click.style(f"{item.name}: {item.kind}", bold=True), *body])
+
+
+def _irreversible(actions: list[str]) -> list[str]:
+    return [f"  cannot be undone: {action}" for action in actions]
 
 
 def _diff(file: "FileDiff") -> str:

@@ -1,10 +1,12 @@
 """`ha-cli`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
 
-from helpers import house
+from helpers import changes, house
 from helpers.base.paths import Paths
 from helpers.cli.common import Group
 from helpers.cli.output import EXIT_CODES, json_object, with_core
@@ -12,6 +14,7 @@ from helpers.house import raw
 from helpers.house.action_log import log_action
 
 if TYPE_CHECKING:
+    from helpers.changes.versions import CoreChange
     from helpers.ha.core import Core
 
 
@@ -45,7 +48,8 @@ def get(core: "Core", path: str) -> object:
 @with_core
 def post(core: "Core", path: str, body: str | None) -> object:
     """POST BODY to a REST path, unchecked."""
-    return raw.post(core, Paths.find(), _api_path(path), json_object(body))
+    with _recorded(core, f"ha-cli post {path}") as recording:
+        return raw.post(recording, Paths.find(), _api_path(path), json_object(body))
 
 
 @main.command()
@@ -56,8 +60,11 @@ def post(core: "Core", path: str, body: str | None) -> object:
 def call(core: "Core", action: str, body: str | None, entity: tuple[str, ...]) -> object:
     """Call an action, once it and its targets are known to exist."""
     data = json_object(body) or {}
-    with log_action(Paths.find(), "ha-cli call", "change", [action, *entity, data]):
-        return house.actions.call_action(core, action, data, entity)
+    with (
+        log_action(Paths.find(), "ha-cli call", "change", [action, *entity, data]),
+        _recorded(core, f"ha-cli call {action}") as recording,
+    ):
+        return house.actions.call_action(recording, action, data, entity)
 
 
 @main.command()
@@ -65,7 +72,20 @@ def call(core: "Core", action: str, body: str | None, entity: tuple[str, ...]) -
 @with_core
 def ws(core: "Core", body: str) -> object:
     """Send one websocket command, such as '{"type": "get_config"}'."""
-    return raw.send(core, Paths.find(), json_object(body) or {})
+    message = json_object(body) or {}
+    with _recorded(core, f"ha-cli ws {message.get('type')}") as recording:
+        return raw.send(recording, Paths.find(), message)
+
+
+@contextmanager
+def _recorded(core: "Core", command: str) -> Iterator["Core"]:
+    """Yield a client whose changes go to Change Desk."""
+    made: list[CoreChange] = []
+    try:
+        yield changes.core.recorder.RecordingCore(core, Paths.find(), made.append)
+    finally:
+        if made:
+            changes.tool_calls.add_core_changes(Paths.find(), command, made)
 
 
 def _api_path(path: str) -> str:

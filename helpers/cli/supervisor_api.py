@@ -2,7 +2,7 @@
 
 import click
 
-from helpers import house
+from helpers import changes, house
 from helpers.base.paths import Paths
 from helpers.cli.common import Command
 from helpers.cli.output import EXIT_CODES, json_object, prints_result
@@ -25,9 +25,11 @@ def main(method: str, path: str, body: str | None, force: bool, classify: bool) 
     if classify:
         return house.supervisor_requests.classify(method.upper(), path)
     data = json_object(body)
-    return house.supervisor_requests.supervisor_request(
+    answer = house.supervisor_requests.supervisor_request(
         Paths.find(), method.upper(), path, data, force=force
     )
+    _note_change(method.upper(), path, f"supervisor-api {method.upper()} {path}")
+    return answer
 
 
 class PassthroughCommand(Command):
@@ -41,4 +43,15 @@ def ha(arguments: list[str]) -> None:
     """Home Assistant's own command, logged, and with a config check before a restart."""
     paths = Paths.find()
     with masking_errors(Redactor.for_home(paths)):
-        click.get_current_context().exit(house.supervisor_requests.run_ha(paths, arguments))
+        code = house.supervisor_requests.run_ha(paths, arguments)
+    if not code:
+        method, path = house.supervisor_requests.ha_request(arguments)
+        _note_change(method, path, "ha" + path.replace("/", " "))
+    click.get_current_context().exit(code)
+
+
+def _note_change(method: str, path: str, command: str) -> None:
+    """List a request with the turn in Change Desk, unless it leaves nothing changed."""
+    is_passing = path.rstrip("/").endswith(("/restart", "/reload"))
+    if not is_passing and house.supervisor_requests.classify(method, path) != "read":
+        changes.tool_calls.add_irreversible(Paths.find(), command)

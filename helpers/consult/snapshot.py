@@ -21,11 +21,14 @@ BULK = ("www/community", "custom_components/*/hacs_frontend", "custom_components
 def take_snapshot(paths: Paths, target: Path) -> Counter[str]:
     """Fill the empty folder `target`, and return how many files were left out, by reason."""
     try:
-        found, skipped, _ = scan(paths, LIMITS, [*BULK, *load_options(paths).changes_exclude])
+        seen = scan(paths, LIMITS, [*BULK, *load_options(paths).changes_exclude])
     except TooLargeError as error:
         raise UserError(str(error).replace("No checkpoints", "No snapshot")) from error
     copier = _Copier(paths, target)
-    left_out = Counter(skipped.values())
+    found, left_out = (
+        seen.found,
+        Counter([*seen.left_out.values(), *["media"] * len(seen.pictures)]),
+    )
     files = [name for name, stat in found.items() if S_ISREG(stat.st_mode) and can_keep(stat)]
     left_out.update(copier.copy(name, found[name]) for name in files)
     left_out.update(copier.link(name) for name, stat in found.items() if S_ISLNK(stat.st_mode))

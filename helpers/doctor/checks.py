@@ -18,6 +18,7 @@ CHECKS: dict[str, Callable[[Paths], Iterator[CheckResult]]] = {
     "Memory": machine.memory,
     "Data folder": machine.folders,
     "Options": machine.options,
+    "Checkpoints": machine.checkpoints,
     "Home Assistant": machine.home_assistant,
     "Supervisor": machine.supervisor,
     **{adapter.label: partial(agent, adapter) for adapter in ADAPTERS.values()},

@@ -6,14 +6,18 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from helpers.agents.permissions import in_our_image
 from helpers.agents.processor import NO_AVX, lacks_avx
 from helpers.base.errors import UserError
-from helpers.base.options import load_options
+from helpers.base.options import read_options
 from helpers.base.paths import Paths
+from helpers.changes.checkpoints import recording, take_step
+from helpers.changes.repair import current_notice
+from helpers.changes.signals import current_problem
 from helpers.ha.core import Core, is_configured
 from helpers.ha.supervisor import Supervisor, has_supervisor
 from helpers.house.supervisor_requests import DEFAULT_HA_BINARY, HA_BINARY_VARIABLE
@@ -76,7 +80,9 @@ def folders(paths: Paths) -> Iterator[CheckResult]:
 
 
 def options(paths: Paths) -> Iterator[CheckResult]:
-    chosen = load_options(paths)
+    chosen, problem = read_options(paths)
+    if problem:
+        yield CheckResult("fail", "Options", problem)
     if chosen.permission_mode == "full":
         yield CheckResult("warn", "Permissions", "full: nothing asks before it runs.")
     else:
@@ -86,6 +92,18 @@ def options(paths: Paths) -> Iterator[CheckResult]:
     if not in_our_image():
         text = "Outside the add-on, an agent that you start by hand has no guard and no masking."
         yield CheckResult("warn", "Guard", text)
+
+
+def checkpoints(paths: Paths) -> Iterator[CheckResult]:
+    """Take a checkpoint, which also mends the history if it is damaged."""
+    if not paths.has_configuration():
+        return
+    with suppress(UserError, OSError), recording(paths) as history:
+        take_step(history)
+        if notice := current_notice(history):
+            yield CheckResult("warn", "History", notice)
+    problem = current_problem(paths)
+    yield CheckResult("fail" if problem else "ok", "Checkpoints", problem or "They are taken.")
 
 
 def home_assistant(paths: Paths) -> Iterator[CheckResult]:

@@ -39,4 +39,5 @@ def run(paths: Paths, shell: str, command: str, *, is_masked: bool) -> int:
 
 if __name__ == "__main__":
     _, masking, shell, command = sys.argv
+    del os.environ["AGENT_TERMINAL_MASKING"]
     sys.exit(run(Paths.find(), shell, command, is_masked=masking == "masked"))

@@ -31,14 +31,14 @@ HOW_TO_IGNORE = (
 )
 
 
-class Change(NamedTuple):
+class ChangedFile(NamedTuple):
     path: str
     blob: str
     parents: tuple[str, ...]  # commits
     is_new: bool
 
 
-def objections(changes: list[Change], redactor: Redactor) -> dict[str, str]:
+def objections(changes: list[ChangedFile], redactor: Redactor) -> dict[str, str]:
     """Return what each file would newly carry, by its path."""
     found: dict[str, str] = {}
     with subprocess.Popen(["git", "cat-file", "--batch"], stdin=PIPE, stdout=PIPE) as blobs:
@@ -57,7 +57,7 @@ def objections(changes: list[Change], redactor: Redactor) -> dict[str, str]:
     return found
 
 
-def staged_changes() -> list[Change]:
+def staged_changes() -> list[ChangedFile]:
     rebasing = _git(
         "rev-parse", "--git-path", "rebase-merge", "--git-path", "rebase-apply/rebasing"
     )
@@ -70,7 +70,7 @@ def staged_changes() -> list[Change]:
     return _new_to_all([list(_changes(diff, parents)) for diff in diffs])
 
 
-def pushed_changes(remote: str, refs: str) -> list[Change]:
+def pushed_changes(remote: str, refs: str) -> list[ChangedFile]:
     """Return the changes in the commits that the remote lacks. `refs` is pre-push's input."""
     changes = []
     for line in filter(None, refs.split("\n")):
@@ -78,7 +78,7 @@ def pushed_changes(remote: str, refs: str) -> list[Change]:
         if not local.strip("0"):
             continue  # a deletion
         wanted = ("--ignore-missing", local, "--not", theirs, f"--remotes={remote}")
-        by_commit: dict[str, list[list[Change]]] = {}
+        by_commit: dict[str, list[list[ChangedFile]]] = {}
         log = _git(
             "log",
             "-m",
@@ -101,7 +101,7 @@ def pushed_changes(remote: str, refs: str) -> list[Change]:
     return changes
 
 
-def _new_to_all(against: list[list[Change]]) -> list[Change]:
+def _new_to_all(against: list[list[ChangedFile]]) -> list[ChangedFile]:
     """Return what differs from every parent, given the differences from each."""
     others = [{change.path: change for change in changes} for changes in against[1:]]
     return [
@@ -111,12 +111,12 @@ def _new_to_all(against: list[list[Change]]) -> list[Change]:
     ]
 
 
-def _changes(raw: str, parents: tuple[str, ...]) -> Iterator[Change]:
+def _changes(raw: str, parents: tuple[str, ...]) -> Iterator[ChangedFile]:
     fields = raw.lstrip("\n").split("\0")
     for status, path in zip(fields[::2], fields[1::2], strict=False):
         _, mode, _, blob, letter = status.split()
         if mode.startswith("100"):  # not a symlink or a submodule
-            yield Change(path, blob, parents, letter != "M")
+            yield ChangedFile(path, blob, parents, letter != "M")
 
 
 def _read_blob(blobs: subprocess.Popen[bytes], blob: str) -> str:

@@ -1,10 +1,13 @@
-"""The hook on every tool call. The agent waits, so only the half that is needed is imported."""
+"""The hook on every tool call. The agent waits, so only what is needed is imported."""
 
 import json
+from contextlib import suppress
 
-from helpers.agents.events import ApprovalRequested, ToolCalled, ToolFinished
+from helpers import changes
+from helpers.agents.events import ApprovalRequested, ToolCall, ToolCalled, ToolFinished
 from helpers.agents.registry import ADAPTERS
 from helpers.base.paths import Paths
+from helpers.guards.effects import may_change_files
 
 
 def respond(agent: str, mode: str, masking: str, payload: bytes) -> str:
@@ -14,10 +17,27 @@ def respond(agent: str, mode: str, masking: str, payload: bytes) -> str:
         case ToolCalled(call) | ApprovalRequested(call):
             from helpers.guards.policy import decide
 
-            reply = adapter.render_decision(event, *decide(paths, mode, call))
-        case ToolFinished(call, output) if masking != "unmasked":
+            decision, reason = decide(paths, mode, call)
+            reply = adapter.render_decision(event, decision, reason)
+            if decision != ("deny" if isinstance(event, ToolCalled) else "allow"):
+                _take_checkpoint(paths, agent, event, call)
+        case ToolFinished(call, output):
             from helpers.guards.masking import masked_output
 
-            if (masked := masked_output(paths, call, output)) != output:
+            _take_checkpoint(paths, agent, event, call)
+            if masking != "unmasked" and (masked := masked_output(paths, call, output)) != output:
                 reply = adapter.render_output(event, masked)
     return json.dumps(reply) if reply else ""
+
+
+def _take_checkpoint(paths: Paths, agent: str, event: object, call: ToolCall) -> None:
+    """Tell Change Desk of a call. It reports its own failures, and the guard must still answer."""
+    with suppress(Exception):
+        if not may_change_files(paths, call):
+            return
+        if isinstance(event, ToolCalled):
+            changes.tool_calls.on_called(paths, agent, call)
+        elif isinstance(event, ApprovalRequested):
+            changes.tool_calls.on_waiting(paths, call)
+        else:
+            changes.tool_calls.on_finished(paths, call)

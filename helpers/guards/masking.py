@@ -33,7 +33,13 @@ def _masker(places: Places, call: ToolCall) -> Callable[[str], str]:
     files = files_read(call.text, places) if call.kind == "shell" else list(call.files)
     names = re.findall(r"[\w./*?~-]+", call.text)[:MAX_WORDS] if files is None else files
     stores = [places.resolve(name) for name in names if file_kind(name) == "store"]
-    redactor = Redactor.for_home(places.paths, other_stores=filter(Path.is_file, stores))
+    roots = places.paths.other_folders  # too large to be learnt whole
+    named = [
+        path
+        for path in map(places.resolve, names if roots else ())
+        if any(map(path.is_relative_to, roots))
+    ]
+    redactor = Redactor.for_home(places.paths, other_files=filter(Path.is_file, {*stores, *named}))
     if files is None:
         may_show_store = bool(stores) or _may_reach(call.text, names, redactor.stores)
     else:  # a folder that is searched, or a symlink, leads to a store too

@@ -14,13 +14,13 @@ class Places:
         self.paths, self.folder = paths, Path(folder)
 
     def may_read(self, name: str) -> bool:
-        """Pasted files, and what is in the config folder, but for hidden files and keys."""
+        """Allow pasted files, and what is in our folders but for hidden files and keys."""
         path = self.resolve(name)
         if path.is_relative_to(self.paths.images):
             return True
-        if not self.is_in_config(name):
+        if not (root := self._root_of(path)):
             return False
-        relative = "/".join(path.relative_to(self.paths.config).parts)
+        relative = "/".join(path.relative_to(root).parts)
         kind = file_kind(relative)
         return kind not in ("key", "private") and not is_hidden(relative.removeprefix(STORAGE))
 
@@ -28,25 +28,37 @@ class Places:
         return self.may_read(name) or self.resolve(name) == self.paths.config / ".storage"
 
     def may_search(self, name: str, *, sees_hidden: bool) -> bool:
-        """Whether everything that a search would reach from here may be read."""
+        """Tell whether everything that a search would reach from here may be read."""
         path = self.resolve(name)
         if not self.may_read(name):
             return False
         if self.paths.data.is_relative_to(path):
             return not sees_hidden and "/." in f"/{self.paths.data.relative_to(path)}"
-        return not (sees_hidden and path == self.paths.config)
+        return not (
+            sees_hidden
+            and (path == self.paths.config or not path.is_relative_to(self.paths.config))
+            and path.is_dir()
+            and not path.is_relative_to(self.paths.images)
+        )
 
     def is_in_config(self, name: str) -> bool:
-        path = self.resolve(name)
-        ours = (self.paths.data, Path("/proc"))  # either may lie inside the config folder
-        return path.is_relative_to(self.paths.config) and not any(map(path.is_relative_to, ours))
+        """Tell whether a file is in the config folder or in another add-on's."""
+        return bool(self._root_of(self.resolve(name)))
 
     def is_protected(self, name: str) -> bool:
-        """What runs as a program or steers an agent. Hidden are .storage, .git and settings."""
+        """Tell whether a file runs as a program or steers an agent, as hidden ones may."""
         path, config = self.resolve(name), self.paths.config
         if path in {(config / script).resolve() for script in (ATTACH_HELPER, STARTUP_SCRIPT)}:
             return True
-        return path.is_relative_to(config) and "/." in f"/{path.relative_to(config)}"
+        roots = (root for root in (config, *self.paths.other_folders) if path.is_relative_to(root))
+        return any("/." in f"/{path.relative_to(root)}" for root in roots)
+
+    def _root_of(self, path: Path) -> Path | None:
+        if any(map(path.is_relative_to, (self.paths.data, Path("/proc")))):
+            return None  # either may lie inside the config folder
+        return next(
+            filter(path.is_relative_to, (self.paths.config, *self.paths.other_folders)), None
+        )
 
     def resolve(self, name: str) -> Path:
         path = self.folder / Path(name).expanduser()

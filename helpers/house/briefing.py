@@ -1,5 +1,7 @@
 """What the agent is told about the helpers, the rules and this house."""
 
+import os
+from itertools import islice
 from pathlib import Path
 
 from helpers.base.errors import UserError
@@ -7,6 +9,7 @@ from helpers.base.paths import Paths
 from helpers.house import site_memory
 
 TEXTS = Path(__file__).with_name("texts")
+MAX_LISTED = 100
 MAX_LINE_CHARACTERS = 500
 MAX_MAP_CHARACTERS = 3_000
 MAX_NOTES_CHARACTERS = 4_000
@@ -19,6 +22,7 @@ def briefing(paths: Paths, more: dict[str, str] | None = None) -> str:
         f"- Log of actions: {paths.logs / 'actions.jsonl'}\n"
         f"- The user's notes on the house: {paths.config / site_memory.NOTES_FILE}"
     )
+    folders += "".join(f"\n- Other add-ons' files: {_listing(one)}" for one in paths.other_folders)
     sections = {"Paths": folders, "This house": _house(paths), "The user's notes": _notes(paths)}
     sections |= more or {}
     added = "".join(f"\n## {title}\n\n{text}\n" for title, text in sections.items() if text)
@@ -27,6 +31,12 @@ def briefing(paths: Paths, more: dict[str, str] | None = None) -> str:
 
 def field_guide() -> str:
     return (TEXTS / "guide.md").read_text(encoding="utf-8")
+
+
+def _listing(folder: Path) -> str:
+    with os.scandir(folder) as entries:
+        names = sorted(entry.name for entry in islice(entries, MAX_LISTED))
+    return _capped(f"{folder}, which holds {', '.join(names) or 'nothing'}", MAX_LINE_CHARACTERS)
 
 
 def _house(paths: Paths) -> str:

@@ -12,6 +12,8 @@ from pydantic import Field
 
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
+from helpers.changes.core.recorder import RecordingCore
+from helpers.changes.tool_calls import own_tool_call
 from helpers.ha.core import Core
 from helpers.house.action_log import log_action
 from helpers.house.report import DEFAULT_LIMIT, format_result, masking_errors
@@ -77,9 +79,13 @@ def _handler(tool: Tool, paths: Paths) -> Any:
             with masking_errors(redactor), ExitStack() as stack:
                 if not tool.read_only:
                     stack.enter_context(log_action(paths, f"mcp {tool.name}", "change", arguments))
+                    made = stack.enter_context(own_tool_call(paths, tool.name))
                 supplied: dict[str, Any] = {"paths": paths} if "paths" in parameters else {}
                 if "core" in parameters:
-                    supplied["core"] = stack.enter_context(Core.from_environment())
+                    core = stack.enter_context(Core.from_environment())
+                    supplied["core"] = (
+                        core if tool.read_only else RecordingCore(core, paths, made.append)
+                    )
                 result = tool.operation(**supplied, **arguments)
         except (UserError, OSError) as error:
             raise ToolError(str(error)) from error

@@ -10,7 +10,7 @@ from helpers.base.paths import Paths
 from helpers.changes.diffs import title
 from helpers.changes.history import open_history
 from helpers.changes.masking import redactor_for
-from helpers.changes.present import is_routine
+from helpers.changes.view import HistoryView, is_routine
 from helpers.ha.core import Core
 from helpers.ha.errors import BadTokenError
 from helpers.monitor import sources
@@ -111,8 +111,10 @@ def _add_causes(paths: Paths, findings: list[Finding]) -> None:
         changes = [
             entry
             for entry in history.entries()
-            if (made := history.changes(entry.start, entry.stop)) and not is_routine(entry, made)
+            if (made := history.changes_of(entry)) and not is_routine(entry, made)
         ]
         for finding in findings:
             if before := next((entry for entry in changes if entry.time <= finding.since), None):
-                finding.after_change = Cause(before.id, title(before, redactor))
+                finding.after_change = Cause(
+                    before.id, title(HistoryView(history), before, redactor)
+                )

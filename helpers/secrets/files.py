@@ -32,7 +32,7 @@ STATE_IN_STORAGE = r"core\.restore_state|trace\.[\w.]+|hacs\.(data|repositories)
 KEY_ENDINGS = (".pem", ".key", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".knxkeys", ".ovpn")
 KEY_NAMES = {"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "auth.json"}
 OTHER_STORE = r"(.*\.)?env(\.\w+)?|\.netrc|coordinator_backup.*|.*service.?account.*\.json.*"
-TELLING_WORDS = ("secret", "credential", "token", "passw", "cookie")
+TELLING_WORDS = ("secret", "credential", "_cred", "token", "passw", "cookie")
 DATABASE = r".*\.(db|sqlite3?)(-\w+)?(\.(corrupt|backup|bak|old).*)?"
 
 

@@ -5,14 +5,15 @@ import os
 import zlib
 from collections import deque
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from stat import S_ISREG
 from typing import Any, NamedTuple
 
 from helpers.base.files import write_atomic
-from helpers.base.paths import Paths
+from helpers.base.paths import STORAGE, Paths
 from helpers.secrets.files import MEDIA, file_kind, flat_names, shares_names
-from helpers.secrets.known import Known
+from helpers.secrets.known import KnownSecrets
 
 FORMAT = 2
 # Other people's code and bulk. What is learnt elsewhere is masked there too.
@@ -27,12 +28,13 @@ SKIPPED_ENDS = (*MEDIA, "_registry", ".log", ".db", "-wal", "-shm", ".tar", ".gz
 OWN_KEYS = ("token", "grant-key", "integration-token")  # in the data folder
 MAX_ENTRIES = 50_000  # nearest the top first
 MAX_ENTRIES_ELSEWHERE = 5_000  # a folder that is no configuration may be a whole disk
+MAX_ENTRIES_OF_OTHERS = 400  # of each of other add-ons' folders; the guard adds what a call names
 MAX_BYTES = 64 << 20  # of YAML, and of a file in `.storage`
 MAX_OTHER_BYTES = 1 << 20
 
 
 class Learnt(NamedTuple):
-    known: Known
+    known: KnownSecrets
     stores: list[str]  # their paths
 
 
@@ -44,13 +46,13 @@ def learn_home(paths: Paths) -> Learnt:
     if summary.get("digest") != digest:
         summary = {"digest": digest, **_summarise(paths, versions)}
         _save(paths.cache / "secrets.json", summary)
-    return Learnt(Known(summary["known"]), summary["stores"])
+    return Learnt(KnownSecrets(summary["known"]), summary["stores"])
 
 
-def read_text(file: Path) -> str:
-    """Return a file's text, or nothing if it cannot be read."""
+def read_text(file: Path, limit: int = MAX_BYTES) -> str:
+    """Return a file's text, or nothing if it is larger than that or cannot be read."""
     try:
-        is_readable = file.is_file() and file.stat().st_size <= MAX_BYTES
+        is_readable = file.is_file() and file.stat().st_size <= limit
         return file.read_text(encoding="utf-8-sig", errors="replace") if is_readable else ""
     except OSError:
         return ""
@@ -63,20 +65,21 @@ def is_other_peoples(path: str) -> bool:
 def _list_files(paths: Paths) -> dict[str, int]:
     """Return the files to learn from, each with a number that changes when it does."""
     versions: dict[str, int] = {}
-    folders, data = deque([""]), f"{paths.data}"
-    room = MAX_ENTRIES if paths.has_configuration() else MAX_ENTRIES_ELSEWHERE
+    _walk(paths, "", MAX_ENTRIES if paths.has_configuration() else MAX_ENTRIES_ELSEWHERE, versions)
+    for folder in paths.other_folders:
+        _walk(paths, f"{folder}/", MAX_ENTRIES_OF_OTHERS, versions)
+    for name in OWN_KEYS:
+        with suppress(OSError):
+            versions[f"{paths.data}/{name}"] = (paths.data / name).stat().st_ctime_ns
+    return versions
 
-    def add(name: str, stat: os.stat_result) -> None:
-        is_large_kind = name.startswith(".storage/") or name.endswith((".yaml", ".yml"))
-        if S_ISREG(stat.st_mode) and stat.st_size <= (
-            MAX_BYTES if is_large_kind else MAX_OTHER_BYTES
-        ):
-            versions[name] = stat.st_ctime_ns + stat.st_size
 
+def _walk(paths: Paths, top: str, room: int, versions: dict[str, int]) -> None:
+    folders, data = deque([top]), str(paths.data)
     while folders and room > 0:
         prefix = folders.popleft()
-        with suppress(OSError), os.scandir(f"{paths.config}/{prefix}") as entries:
-            for entry in entries:
+        with suppress(OSError), os.scandir(os.path.join(paths.config, prefix)) as entries:
+            for entry in islice(entries, room):
                 name, room = entry.name, room - 1
                 if entry.is_dir(follow_symlinks=False):
                     is_wanted = (
@@ -84,19 +87,22 @@ def _list_files(paths: Paths) -> dict[str, int]:
                     )
                     if is_wanted and entry.path != data:
                         folders.append(f"{prefix}{name}/")
-                elif not (
-                    name.endswith(SKIPPED_ENDS)
-                    or name.startswith(SKIPPED_STARTS)
-                    or ".log." in name
-                ):
-                    try:  # not `suppress`, which costs as much as the call
-                        add(prefix + name, entry.stat())
-                    except OSError:
-                        continue
-    for name in OWN_KEYS:
-        with suppress(OSError):
-            add(f"{data}/{name}", os.stat(f"{data}/{name}"))
-    return versions
+                elif version := _version_of(entry, prefix):
+                    versions[prefix + name] = version
+
+
+def _version_of(entry: os.DirEntry[str], folder: str) -> int | None:
+    name = entry.name
+    if name.endswith(SKIPPED_ENDS) or name.startswith(SKIPPED_STARTS) or ".log." in name:
+        return None
+    try:  # not `suppress`, which costs as much as the call
+        stat = entry.stat()
+    except OSError:
+        return None
+    limit = MAX_BYTES if folder == STORAGE or name.endswith((".yaml", ".yml")) else MAX_OTHER_BYTES
+    return (
+        stat.st_ctime_ns + stat.st_size if S_ISREG(stat.st_mode) and stat.st_size <= limit else None
+    )
 
 
 def _summarise(paths: Paths, versions: dict[str, int]) -> dict[str, Any]:
@@ -110,10 +116,10 @@ def _summarise(paths: Paths, versions: dict[str, int]) -> dict[str, Any]:
     }
     if files != cached:
         _save(cache, {str(FORMAT): files})
-    total, stores = Known(), [name for name, file in files.items() if file.get("is_store")]
+    total, stores = KnownSecrets(), [name for name, file in files.items() if file.get("is_store")]
     for file in files.values():
         if "known" in file:
-            total.update(Known(file["known"]))
+            total.update(KnownSecrets(file["known"]))
     names = frozenset(total.store_names)
     for name, file in files.items():
         if shares_names(set(file.get("flat_names", ())), names):  # a copy under another name
@@ -124,8 +130,8 @@ def _summarise(paths: Paths, versions: dict[str, int]) -> dict[str, Any]:
 
 
 def _read(paths: Paths, name: str, version: int) -> dict[str, Any]:
-    text, known = read_text(paths.config / name), Known()
-    kind = "key" if name.startswith("/") else file_kind(name, text)
+    text, known = read_text(paths.config / name), KnownSecrets()
+    kind = "key" if name.startswith(f"{paths.data}/") else file_kind(name, text)
     if "\0" not in text or kind == "store":
         known.learn(name, text.replace("\0", ""), kind)
     facts = {

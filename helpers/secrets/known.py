@@ -24,7 +24,7 @@ MAX_VALUE = 8_000
 PAIR = "\n"  # joins a name and a value, neither of which holds one
 
 
-class Known:
+class KnownSecrets:
     """Sets of strings, by the names in `FIELDS`, so that they merge and store plainly."""
 
     FIELDS = (
@@ -46,7 +46,7 @@ class Known:
     def as_lists(self) -> dict[str, list[str]]:
         return {field: sorted(found) for field in self.FIELDS if (found := getattr(self, field))}
 
-    def update(self, other: "Known") -> None:
+    def update(self, other: "KnownSecrets") -> None:
         for field in self.FIELDS:
             getattr(self, field).update(getattr(other, field))
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
-from helpers.secrets.known import PAIR, Known
+from helpers.secrets.known import PAIR, KnownSecrets
 from helpers.secrets.lines import PREFIX, Span, indentation, one_byte_each
 from helpers.secrets.values import is_generated
 
@@ -20,7 +20,7 @@ SEPARATOR = r"(?:\\[nrt]|%[0-9A-F]{2}|\[[\d;]*m| -[pP]|(?:^|[\n-])\d+-)\Z"
 
 
 class Matcher:
-    def __init__(self, known: Known) -> None:
+    def __init__(self, known: KnownSecrets) -> None:
         self.known = known
         self.values_by_name: dict[str, set[str]] = {}
         for name, _, value in (pair.partition(PAIR) for pair in known.pairs):

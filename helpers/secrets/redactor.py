@@ -11,8 +11,8 @@ from typing import Any
 from helpers.base.paths import Paths
 from helpers.base.text import single_line
 from helpers.secrets.files import FileKind, Syntax, file_kind, syntax_of
-from helpers.secrets.home import is_other_peoples, learn_home, read_text
-from helpers.secrets.known import Known, Secret
+from helpers.secrets.home import MAX_OTHER_BYTES, is_other_peoples, learn_home, read_text
+from helpers.secrets.known import KnownSecrets, Secret
 from helpers.secrets.lines import Span
 from helpers.secrets.matching import Matcher
 from helpers.secrets.names import is_credential, value_needed
@@ -29,32 +29,36 @@ class Redactor:
     def __init__(
         self,
         secrets: Iterable[Secret] = (),
-        known: Known | None = None,
+        known: KnownSecrets | None = None,
         stores: Iterable[Path] = (),
     ) -> None:
-        self._known, self.stores = known or Known(), list(stores)
+        self._known, self.stores = known or KnownSecrets(), list(stores)
         for name, value in secrets:
             self._known.add_credential(name, value)
 
     @classmethod
     def for_home(
-        cls, paths: Paths, former_stores: Iterable[str] = (), other_stores: Iterable[Path] = ()
+        cls, paths: Paths, former_stores: Iterable[str] = (), other_files: Iterable[Path] = ()
     ) -> "Redactor":
         """Return one that knows the secrets as they are now: make a new one for each job.
 
-        `former_stores` are the texts of old versions. `other_stores` may lie outside the home.
+        `former_stores` are the texts of old versions. `other_files` may lie outside the home.
         """
         known, names = learn_home(paths)
         stores = [paths.config / name for name in names]
-        others = [file for file in other_stores if file not in stores]
-        for text in (*former_stores, *map(read_text, others)):
+        for text in former_stores:
             known.learn("", text, "store")
+        for file in [file for file in other_files if file not in stores]:
+            kind = file_kind(file.name, text := read_text(file, MAX_OTHER_BYTES), known.store_names)
+            known.learn(file.name, text, kind)
+            stores += [file] if kind == "store" else []
+        known.resolve_variables()
         variables = [
             (name, value)
             for name, value in os.environ.items()
             if name.endswith(CREDENTIAL_VARIABLES) and is_credential(name, value)
         ]
-        return cls(variables, known, [*stores, *others])
+        return cls(variables, known, stores)
 
     @property
     def fingerprint(self) -> int:

@@ -67,12 +67,12 @@ class Run:
             before_turn(paths, agent, TurnBegan(session, prompt))
             driver.prompt(prompt)
             said = self._follow()
-            if complaint := after_turn(paths, agent, TurnEnded(session)):
+            if complaint := after_turn(paths, TurnEnded(session)):
                 self.was_sent_back = True
                 self._record(Step("note", "The check found new problems. The agent was told."))
                 driver.prompt(complaint)
                 said = self._follow()
-                after_turn(paths, agent, TurnEnded(session, was_sent_back=True))
+                after_turn(paths, TurnEnded(session, was_sent_back=True))
             return said
 
     def _follow(self) -> str:

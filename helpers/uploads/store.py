@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from helpers.base.clock import expiry_time
 from helpers.base.errors import UserError
 from helpers.base.options import Options
 from helpers.base.paths import Paths
@@ -29,6 +30,7 @@ def prune(paths: Paths, options: Options) -> None:
     """Delete all but the newest files that are within both the age and the size limit."""
     with suppress(FileNotFoundError):
         files = [(file.stat(), file) for file in paths.images.iterdir() if file.is_file()]
+        expiry = expiry_time(paths, options.image_keep_days)
         room = options.image_keep_mib << 20
         for stat, file in sorted(files, key=lambda entry: -entry[0].st_mtime):
             age_s = time.time() - stat.st_mtime
@@ -36,6 +38,6 @@ def prune(paths: Paths, options: Options) -> None:
                 expired = age_s > ABANDONED_S
             else:
                 room -= stat.st_size
-                expired = room < 0 or age_s > options.image_keep_days * 86_400
+                expired = room < 0 or stat.st_mtime < expiry
             if expired:
                 file.unlink()

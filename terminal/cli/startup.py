@@ -9,7 +9,7 @@ import click
 from tornado.netutil import bind_sockets
 
 from helpers.base.errors import UserError
-from helpers.base.options import Options, load_options
+from helpers.base.options import Options, read_options
 from helpers.base.paths import Paths
 from helpers.house.agents_file import install_block
 from helpers.uploads.store import prune
@@ -125,10 +125,9 @@ def _listen(host: str, port: int) -> list[socket.socket]:
 def _open_session(tmux: Tmux, agent: str | None, command: str | None) -> Hub:
     paths, problems = tmux.paths, {}
     tie_to_config(tmux)
-    try:
-        options = load_options(paths)
-    except UserError as error:  # the terminal is where the user would mend it
-        options, problems["options"] = Options(), f"{error} The defaults are in use."
+    options, problem = read_options(paths)
+    if problem:  # the terminal is where the user would mend it
+        problems["options"] = problem
     try:
         install_block(paths)  # before the agent starts and reads it
     except (UserError, OSError) as error:

@@ -10,6 +10,7 @@ from helpers.changes import apply, checkpoints, diffs
 from helpers.changes import check as checking
 from helpers.changes import undo as undoing
 from helpers.changes.overview import Overview, overview
+from helpers.changes.status_line import StatusLine, status_line
 from helpers.changes.verdict import Verdict
 from helpers.monitor.findings import Observation, latest
 
@@ -39,6 +40,9 @@ class Undone(Struct):
     id: int  # the undo's own entry
     restored: list[str]
     refused: dict[str, str]
+    irreversible: list[str]
+    is_redo: bool
+    needs_reload: bool
     reloaded: list[str] = []
     not_reloaded: str = ""  # why
 
@@ -67,6 +71,11 @@ def state(paths: Paths, request: DeskQuery) -> DeskState:
         return DeskState(latest(paths), None, str(error))
 
 
+def status(paths: Paths) -> StatusLine:
+    """Return what the line under the terminal says."""
+    return status_line(paths)
+
+
 def detail(paths: Paths, request: EntryId) -> diffs.Detail:
     """Return an entry's diffs."""
     return diffs.detail(paths, request.id)
@@ -74,10 +83,9 @@ def detail(paths: Paths, request: EntryId) -> diffs.Detail:
 
 def undo(paths: Paths, request: UndoCommand) -> UndoReply:
     """Undo an entry, or return a preview if there is something to warn of first."""
-    wanted = undoing.Request(request.id, request.files, request.keep_later)
+    wanted = undoing.UndoRequest(request.id, request.files, request.keep_later)
     preview = undoing.preview_undo(paths, wanted)
-    is_clean = not (preview.conflicts or preview.overlaps or preview.entry.state == "running")
-    if not preview.steps or not (is_clean or request.consent == preview.token):
+    if not preview.steps or (preview.is_in_doubt and request.consent != preview.token):
         return UndoReply(preview=preview)
     undone = Undone(*undoing.undo(paths, wanted, preview.token))
     if request.reload:

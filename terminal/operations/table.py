@@ -79,6 +79,7 @@ FOR_PAGE = FOR_INTEGRATION | {
     "tasks/delete": Operation(THREAD, lambda: tasks.delete),
     "tasks/open": Operation(THREAD, lambda: tasks.open_, "tasks"),
     "desk/state": Operation(PROCESS, lambda: desk.state),
+    "desk/status": Operation(PROCESS, lambda: desk.status),
     "desk/detail": Operation(PROCESS, lambda: desk.detail),
     "desk/undo": Operation(PROCESS, lambda: desk.undo),
     "desk/check": Operation(PROCESS, lambda: desk.check),

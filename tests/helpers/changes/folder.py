@@ -5,7 +5,8 @@ import stat
 import subprocess
 from contextlib import contextmanager
 
-from helpers.changes import checkpoints, undo
+from helpers.agents.events import ToolCall
+from helpers.changes import checkpoints, tool_calls, undo
 from helpers.changes.diffs import detail
 from helpers.changes.overview import overview
 
@@ -27,15 +28,34 @@ class Folder:
         return checkpoints.checkpoint(self.paths, label).id
 
     @contextmanager
-    def turn(self, prompt="a prompt", session="live"):
+    def thinking(self, prompt="a prompt", session="live"):
         yield checkpoints.begin_turn(self.paths, session, "codex", prompt).id
-        checkpoints.end_turn(self.paths, session, "codex")
+        checkpoints.end_turn(self.paths, session)
+
+    @contextmanager
+    def command(self, text="./script", session="live"):
+        call = self.call("shell", text, session=session)
+        tool_calls.on_called(self.paths, "codex", call)
+        yield call
+        tool_calls.on_finished(self.paths, call)
+
+    @contextmanager
+    def turn(self, prompt="a prompt", session="live", command="./script"):
+        """A turn that runs one command, which does what the block does."""
+        with self.thinking(prompt, session) as turn, self.command(command, session):
+            yield turn
+
+    def call(self, kind, *fields, session="live"):
+        return ToolCall(kind, *fields, folder=str(self.root), session=session)
 
     def undo(self, id_=None, *files, consent=None, keep_later=False):
-        return undo.undo(self.paths, undo.Request(id_, files, keep_later), consent)
+        return undo.undo(self.paths, undo.UndoRequest(id_, files, keep_later), consent)
 
     def preview(self, id_=None, *files):
-        return undo.preview_undo(self.paths, undo.Request(id_, files))
+        return undo.preview_undo(self.paths, undo.UndoRequest(id_, files))
+
+    def detail(self, id_=None):
+        return detail(self.paths, id_)
 
     def entries(self):
         return overview(self.paths, 100).entries
@@ -56,9 +76,9 @@ class Folder:
                     found[path] = mode, stat.S_ISLNK(mode) and os.readlink(path)
         return found
 
-    def cli(self, *arguments, **variables):
+    def cli(self, *arguments, under=(), **variables):
         return subprocess.run(
-            ["agent-terminal", "changes", *map(str, arguments)],
+            [*under, "agent-terminal", "changes", *map(str, arguments)],
             env={**os.environ, **self.paths.environment(), **variables},
             input="",
             capture_output=True,

@@ -119,16 +119,16 @@ def test_the_agent_is_told_once_and_its_repair_is_part_of_the_turn(home):
     event = TurnBegan("s", "Edit the porch")
     hooks.before_turn(home.paths, "codex", event)
     home.write("automations.yaml", GOOD.replace("bed_light", "nothing"))
-    reply = hooks.after_turn(home.paths, "codex", TurnEnded(event.session))
+    reply = hooks.after_turn(home.paths, TurnEnded(event.session))
     assert "automations.yaml:4: unknown entity light.nothing" in reply
     home.write("scripts.yaml", "broken: [")
-    assert hooks.after_turn(home.paths, "codex", TurnEnded(event.session)) is None
+    assert hooks.after_turn(home.paths, TurnEnded(event.session)) is None
     assert home.entries()[0].names == ["automations.yaml", "scripts.yaml"]
 
     hooks.before_turn(home.paths, "codex", event)
     home.write("scenes.yaml", "[]")
     assert (
-        hooks.after_turn(home.paths, "codex", TurnEnded(event.session)) is None
+        hooks.after_turn(home.paths, TurnEnded(event.session)) is None
     )  # those failures are old by now
     assert check(home.paths).status == "failed"
     assert not apply.offer(home.paths).can_reload
@@ -189,9 +189,10 @@ def test_a_dashboard_is_restored_through_core_and_other_stores_are_refused(home,
     core.ws("lovelace/config/save", url_path="desk-test", config={"views": [{"title": "Old"}]})
     home.write(".storage/desk_test", "old")
     original = home.read(store)
-    with home.turn() as turn:
-        core.ws("lovelace/config/save", url_path="desk-test", config={"views": []})
-        home.write(".storage/desk_test", "new")
+    home.checkpoint()
+    core.ws("lovelace/config/save", url_path="desk-test", config={"views": []})
+    home.write(".storage/desk_test", "new")
+    turn = home.checkpoint()
     outcome = home.undo(turn)
     assert "would write over it" in outcome.refused[".storage/desk_test"]
     assert (
@@ -215,13 +216,27 @@ def test_a_fault_is_not_reloaded_by_way_of_a_redo_or_a_later_change(home):
         apply.reload(home.paths)
 
 
+def test_a_turn_is_not_blamed_for_what_the_owner_breaks_meanwhile(home):
+    for text in ("", "script: {fine: {sequence: [{delay: 0}]}}"):
+        home.write("automations.yaml", GOOD)
+        hooks.before_turn(home.paths, "codex", TurnBegan("live", "Add a script"))
+        home.write("automations.yaml", GOOD.replace("trigger: event", "trigger: evnt"))
+        if text:
+            with home.command():
+                home.write("packages/a.yaml", text)
+        assert hooks.after_turn(home.paths, TurnEnded("live")) is None
+    with pytest.raises(UserError, match="Nothing was reloaded"):
+        apply.reload(home.paths)
+
+
 def test_a_fault_from_before_a_second_prompt_is_still_reported(home):
     event = TurnBegan("s", "Edit the porch")
     hooks.before_turn(home.paths, "codex", event)
-    home.write("automations.yaml", GOOD.replace("bed_light", "nothing"))
+    with home.command(session="s"):
+        home.write("automations.yaml", GOOD.replace("bed_light", "nothing"))
     hooks.before_turn(home.paths, "codex", TurnBegan("s", "And be quick"))
-    assert "light.nothing" in hooks.after_turn(home.paths, "codex", TurnEnded(event.session))
-    assert hooks.after_turn(home.paths, "codex", TurnEnded(event.session)) is None
+    assert "light.nothing" in hooks.after_turn(home.paths, TurnEnded(event.session))
+    assert hooks.after_turn(home.paths, TurnEnded(event.session)) is None
 
 
 def test_with_core_down_the_supervisor_runs_cores_check(home, supervised):

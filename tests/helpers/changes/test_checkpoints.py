@@ -8,18 +8,28 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from helpers.agents.events import TurnBegan, TurnEnded
+from helpers.base import clock
 from helpers.base.errors import UserError
+from helpers.base.options import read_options
 from helpers.base.paths import Paths
-from helpers.changes import checkpoints, coverage, hooks, survey
+from helpers.changes import checkpoints, coverage, hooks, tool_calls, working_tree
 from helpers.changes.history import folder_of, open_history
 from helpers.changes.overview import overview
-from helpers.changes.tidy import tidy
+from helpers.changes.prune import prune
 from tests.helpers.changes.folder import Folder
 from tests.waiting import until
 
 
 def set_options(folder, **options):
     (folder.paths.data / "options.json").write_text(json.dumps(options))
+
+
+def run_for_days(paths, days):
+    """Makes the clock's log say that the machine has been on for so long."""
+    file, seconds = paths.data / "clock.json", days * 86_400
+    log = json.loads(file.read_text())
+    log["readings"] = [[0, time.time() - seconds], [seconds, time.time()]]
+    file.write_text(json.dumps(log | {"uptime": clock.uptime()}))
 
 
 def packs(folder):
@@ -51,6 +61,7 @@ def test_looking_takes_no_checkpoint(folder):
 
 def test_a_turn_with_no_end_is_closed_by_the_next_prompt(folder):
     checkpoints.begin_turn(folder.paths, "live", "claude", "interrupted")
+    tool_calls.on_called(folder.paths, "claude", folder.call("shell", "./script"))
     folder.write("a.yaml", "1")
     assert folder.entries()[0].state == "running"
     with folder.turn("next"):
@@ -61,7 +72,7 @@ def test_a_turn_with_no_end_is_closed_by_the_next_prompt(folder):
 
 
 def test_an_edit_that_keeps_size_and_modification_time_is_seen(folder, monkeypatch):
-    monkeypatch.setattr(survey, "COARSEST_CLOCK_NS", 0)  # so that stat alone decides
+    monkeypatch.setattr(working_tree, "COARSEST_CLOCK_NS", 0)  # so that stat alone decides
     folder.checkpoint()
     file = folder.root / "automations.yaml"
     was = file.stat()
@@ -87,7 +98,7 @@ def test_the_users_repositories_neither_hide_files_nor_are_touched(folder, monke
 
 def test_what_is_left_out_is_shown(folder):
     left_out = [
-        *("home-assistant_v2.db", "home-assistant_v2.db-wal", "home-assistant.log.1", "www/a.JPG"),
+        *("home-assistant_v2.db", "home-assistant_v2.db-wal", "home-assistant.log.1", "www/a.MP4"),
         *(".storage/core.restore_state", "tts/a", "media/a.txt", "x/__pycache__/a.pyc"),
     ]
     covered = ["packages/media/log.yaml", "www/card.js", "x/db", ".storage/lovelace"]
@@ -98,7 +109,7 @@ def test_what_is_left_out_is_shown(folder):
     folder.write("a/" * 40 + "deep", "1")
     shown = {group.reason: group.names for group in overview(folder.paths, 1).left_out}
     assert shown["databases"] == left_out[:2]
-    assert shown["media"] == ["media", "www/a.JPG"]
+    assert shown["media"] == ["media", "www/a.MP4"]
     assert shown["nested too deep"] == ["a/" * coverage.MAX_DEPTH + "a"]
     assert shown["sockets and devices"] == ["pipe"]
     assert all(map(coverage.is_left_out, left_out))
@@ -132,7 +143,7 @@ def test_a_huge_folder_that_is_no_home_is_refused_and_nothing_is_copied(paths):
     event = TurnBegan("live", "hello")
     assert (
         hooks.before_turn(paths, "codex", event)
-        is hooks.after_turn(paths, "codex", TurnEnded(event.session))
+        is hooks.after_turn(paths, TurnEnded(event.session))
         is None
     )
     assert not packs(folder)
@@ -154,7 +165,7 @@ def test_history_is_bounded_in_size_and_what_is_kept_can_be_undone(folder):
     for content in versions:
         folder.write("noise", content)
         folder.checkpoint()
-    tidy(folder.paths)
+    prune(folder.paths)
     assert sum(pack.stat().st_size for pack in packs(folder)) < (1 << 20) + 310_000
     kept = folder.entries()
     assert len(kept) == 3
@@ -163,16 +174,15 @@ def test_history_is_bounded_in_size_and_what_is_kept_can_be_undone(folder):
     assert (folder.root / "noise").read_bytes() == versions[-4]
 
 
-def test_old_history_goes_by_itself_with_its_contents(folder):
+def test_old_history_goes_by_itself_with_its_contents(folder, monkeypatch):
     folder.write("old", random.Random(1).randbytes(100_000))
     folder.checkpoint()
     folder.write("old", "replaced")
     folder.checkpoint()
-    long_ago = time.time() - 31 * 86_400
     with open_history(folder.paths) as history:
         for entry in history.entries():
-            history.save(entry._replace(time=long_ago))
-        history.note("tidied", [long_ago, 0, 0])
+            history.save(entry._replace(time=time.time() - 32 * 86_400))
+    run_for_days(folder.paths, 31)
     folder.write("automations.yaml", "new")
     recent = folder.checkpoint()
     until(lambda: len(packs(folder)) == 1)
@@ -181,7 +191,81 @@ def test_old_history_goes_by_itself_with_its_contents(folder):
     assert folder.undo(recent).restored == ["automations.yaml"]
 
 
-def test_a_damaged_history_says_what_to_do(folder):
-    (folder_of(folder.paths) / "history.sqlite").write_text("garbage" * 999)
-    with pytest.raises(UserError, match="Remove that folder"):
+@pytest.mark.parametrize("days", [40, -400])
+def test_a_wrong_clock_deletes_nothing(folder, monkeypatch, days):
+    run_for_days(folder.paths, 31)
+    with folder.turn():
+        folder.write("a.yaml", "1")
+    right = time.time
+    with monkeypatch.context() as wrong:
+        for module, name in ((time, "time"), (clock, "time")):
+            wrong.setattr(module, name, lambda: right() + days * 86_400)
+        with folder.turn():
+            folder.write("a.yaml", "2")
+        prune(folder.paths)
+    prune(folder.paths)
+    assert len(folder.entries()) == 3
+
+
+@pytest.mark.parametrize(
+    "options", [{"changes_keep_days": 365, "history_limit": 500}, {"changes_keep_days": "365"}, []]
+)
+def test_a_bad_option_deletes_nothing(folder, options):
+    with open_history(folder.paths) as history:
+        history.save(history.newest()._replace(time=time.time() - 60 * 86_400))
+    run_for_days(folder.paths, 50)
+    (folder.paths.data / "options.json").write_text(json.dumps(options))
+    prune(folder.paths)
+    assert len(folder.entries()) == 1
+    assert "not valid" in read_options(folder.paths)[1]
+
+
+def test_a_picture_comes_back_and_a_cameras_snapshots_are_not_kept(folder):
+    folder.write("www/floorplan.png", b"the plan\0")
+    for number in range(12):
+        folder.write(f"www/door_2027-01-02_{number}.jpg", random.Random(number).randbytes(50_000))
+        folder.write("www/latest.jpg", random.Random(-number).randbytes(50_000))
         folder.checkpoint()
+    assert sum(pack.stat().st_size for pack in packs(folder)) < 450_000
+    with folder.turn(command="rm www/floorplan.png www/latest.jpg") as turn:
+        (folder.root / "www/floorplan.png").unlink()
+        (folder.root / "www/latest.jpg").unlink()
+        folder.write("www/door_2027-01-02_99.jpg", "by the camera")
+    result = folder.undo(turn)
+    assert folder.read("www/floorplan.png") == "the plan\0"
+    assert result.irreversible == [
+        "Changed www/latest.jpg, of which no copy is kept (camera snapshots)"
+    ]
+
+
+def test_a_turn_that_touches_what_is_not_covered_says_so(folder):
+    for name in ("chime.mp3", "media/song.txt", "home-assistant_v2.db"):
+        folder.write(name, "1")
+    with folder.turn(command="rm chime.mp3 media/song.txt") as turn:
+        (folder.root / "chime.mp3").unlink()
+        folder.write("home-assistant_v2.db", "by Core")
+    assert [note.split(",")[0] for note in folder.detail(turn).irreversible] == [
+        "Changed chime.mp3",
+        "May have changed media/song.txt",
+    ]
+
+
+def test_other_addons_files_are_undone_beside_a_huge_share(paths, tmp_path, monkeypatch):
+    flows, note = tmp_path / "addon_configs/node_red/flows.json", tmp_path / "share/big/note.txt"
+    for file in (flows, note, *(note.with_name(str(number)) for number in range(1_500))):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("old")
+    monkeypatch.setenv(
+        "AGENT_TERMINAL_OTHER_DIRS", f"{tmp_path}/addon_configs:{tmp_path}/share:/none"
+    )
+    folder = Folder(Paths(paths.config, paths.data))
+    with folder.turn(command=f"cd {note.parent} && sed -i s/old/new/ note.txt; touch made") as turn:
+        for file in (flows, note, note.with_name("made")):
+            file.write_text("new")
+    assert overview(folder.paths, 1).covered == 3
+    assert folder.undo(turn).restored == [str(flows), str(note.with_name("made")), str(note)]
+    assert (flows.read_text(), note.read_text(), note.with_name("made").exists()) == (
+        "old",
+        "old",
+        False,
+    )

@@ -7,18 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers.changes import diffs
-from helpers.changes.blobs import Blobs
 from helpers.changes.compare import MAX_LINES, compare
 from helpers.secrets.redactor import MASK, Redactor
 
 LINES = st.lists(st.sampled_from(["a", "b", "", "- c", "+d", "@@ e"]), max_size=25)
-
-
-@pytest.fixture(scope="module")
-def blobs(tmp_path_factory):
-    made = Blobs(tmp_path_factory.mktemp("blobs") / "contents.git")
-    made.create()
-    return made
 
 
 def patched(old, lines):
@@ -39,10 +31,10 @@ def patched(old, lines):
 
 @settings(max_examples=100)
 @given(head=LINES, old=LINES, new=LINES, tail=LINES)
-def test_a_diff_leads_from_the_old_text_to_the_new(blobs, head, old, new, tail):
+def test_a_diff_leads_from_the_old_text_to_the_new(head, old, new, tail):
     before, after = head + old + tail, head + new + tail
     texts = ["".join(f"{line}\n" for line in lines).encode() for lines in (before, after)]
-    diff = compare(blobs, "a", *texts, Redactor())
+    diff = compare("a", *texts, Redactor())
     assert patched(before, diff.lines) == after
     assert diff.added - diff.removed == len(after) - len(before)
 

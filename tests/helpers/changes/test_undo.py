@@ -4,15 +4,19 @@ import shutil
 import signal
 import subprocess
 import sys
+import tarfile
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
-from helpers.changes import checkpoints, coverage
+from helpers.changes import coverage
+from helpers.changes.history import folder_of
 from helpers.changes.undo import NeedsConsentError
 from tests.helpers.changes.folder import Folder
 
@@ -168,14 +172,14 @@ def test_what_has_no_copy_is_never_removed_or_overwritten(folder):
     with folder.turn() as turn:
         folder.write("shrinks", "small")
         folder.write("grows", large)
-        folder.write("new/photo.jpg", "left out")
+        folder.write("new/clip.mp4", "left out")
         folder.write("new/card.js", "covered")
     outcome = folder.undo(turn)
     assert (sorted(outcome.refused), outcome.restored) == (
         ["grows", "new", "shrinks"],
         ["new/card.js"],
     )
-    assert (folder.read("shrinks"), folder.read("new/photo.jpg")) == ("small", "left out")
+    assert (folder.read("shrinks"), folder.read("new/clip.mp4")) == ("small", "left out")
     assert (folder.root / "grows").read_bytes() == large
 
 
@@ -190,7 +194,7 @@ def count(event, arguments):
         if len(renames) == 3:
             os.kill(os.getpid(), signal.SIGKILL)
 sys.addaudithook(count)
-undo.undo(Paths.find(), undo.Request())
+undo.undo(Paths.find(), undo.UndoRequest())
 """
 
 
@@ -216,7 +220,7 @@ def test_an_undo_that_is_killed_half_way_loses_nothing(folder, then):
 
 def test_storage_is_restored_only_while_core_is_known_to_be_stopped(folder):
     folder.write(".storage/input_boolean", "old")
-    with folder.turn() as turn:
+    with folder.turn(command="vi .storage/input_boolean") as turn:
         folder.write(".storage/input_boolean", "new")
     with pytest.raises(UserError, match="no telling"):
         folder.undo(turn)
@@ -238,7 +242,95 @@ def test_the_latest_change_is_not_what_core_wrote_since(folder):
 
 
 def test_an_agent_can_undo_its_own_running_turn(folder):
-    turn = checkpoints.begin_turn(folder.paths, "live", "codex", "try something")
-    folder.write("automations.yaml", "agent")
-    folder.undo(turn.id)
-    assert checkpoints.end_turn(folder.paths, "live", "codex")[1] == []
+    with folder.turn() as turn:
+        folder.write("automations.yaml", "agent")
+        folder.undo(turn)
+    assert folder.read("automations.yaml") == "[]\n"
+    assert [(entry.kind, entry.undone) for entry in folder.entries()[:2]] == [
+        ("undo", ""),
+        ("turn", "fully"),
+    ]
+
+
+def test_an_undo_during_a_turn_is_no_part_of_it(folder):
+    with folder.turn() as bad:
+        folder.write("automations.yaml", "bad")
+    with folder.turn() as turn:
+        folder.write("other.yaml", "fine")
+        folder.undo(bad)
+    assert folder.undo(turn).restored == ["other.yaml"]
+    assert folder.read("automations.yaml") == "[]\n"
+
+
+def test_a_redo_is_called_one_and_takes_the_mark_off(folder):
+    with folder.turn() as turn:
+        folder.write("automations.yaml", "agent")
+    undone = folder.undo(turn)
+    redone = folder.undo(undone.id)
+    assert (undone.is_redo, redone.is_redo, undone.needs_reload) == (False, True, True)
+    assert [(entry.title, entry.undone) for entry in folder.entries()[:3]] == [
+        (f"Redo of #{turn}", ""),
+        (f"Undo of #{turn}", "fully"),
+        ("a prompt", ""),
+    ]
+
+
+def test_later_edits_stay_even_after_the_editor_has_laid_the_file_out_anew(folder):
+    item = "-   id: {0}\n    alias: '{1}'\n    actions: [{{delay: {2}}}]\n"
+    folder.write("automations.yaml", item.format("a", "Hall", 1) + item.format("b", "Porch", 2))
+    with folder.turn() as turn:
+        folder.write("automations.yaml", item.format("a", "Hall", 9) + item.format("c", "New", 3))
+    saved = yaml.safe_load(folder.read("automations.yaml"))
+    saved[0]["alias"] = "Hallway"
+    folder.write("automations.yaml", yaml.dump([*saved, {"id": "d"}]))
+    folder.undo(turn)
+    assert yaml.safe_load(folder.read("automations.yaml")) == [
+        {"id": "a", "alias": "Hallway", "actions": [{"delay": 1}]},
+        {"id": "b", "alias": "Porch", "actions": [{"delay": 2}]},
+        {"id": "d"},
+    ]
+
+
+def test_only_the_edit_that_collides_is_shown_and_lost(folder):
+    lines = [f"line {number}\n" for number in range(20)]
+    folder.write("notes.md", "".join(lines))
+    with folder.turn() as turn:
+        folder.write("notes.md", "".join(["agent\n", *lines[1:]]))
+    folder.write("notes.md", "".join(["mine\n", *lines[1:], "also mine\n"]))
+    seen = folder.preview(turn)
+    assert [line for line in seen.conflicts[0].lines if line[0] == "+"] == ["+mine"]
+    folder.undo(turn, consent=seen.token)
+    assert folder.read("notes.md") == "".join([*lines, "also mine\n"])
+
+
+def test_an_undo_that_cannot_write_does_not_say_done(folder):
+    with folder.turn() as turn:
+        folder.write("automations.yaml", "agent")
+    read_only = f'mount -o bind,ro {folder.root} {folder.root}; exec "$@"'
+    done = folder.cli(
+        "undo", turn, "--yes", under=["unshare", "--mount", "sh", "-c", read_only, "-"]
+    )
+    assert (done.returncode, "Done" in done.stdout) == (1, False)
+    assert "Nothing was undone. automations.yaml: Read-only" in done.stderr
+    assert folder.entries()[0].undone == ""
+
+
+def test_a_history_of_format_1_opens_and_undoes(paths):
+    """Written by 0.1.0: a turn, an edit outside it, and a turn that was undone."""
+    with tarfile.open(Path(__file__).with_name("history-format-1.tar.gz")) as archive:
+        archive.extractall(paths.config.parent, filter="data")
+    folder_of(paths).parent.mkdir(parents=True)
+    (paths.config.parent / "history").rename(folder_of(paths))
+    folder = Folder(paths)
+    assert [(entry.title, entry.names, entry.undone) for entry in folder.entries()] == [
+        ("Undo of #4", ["scripts.yaml"], ""),
+        ("Add a script", ["scripts.yaml"], "fully"),
+        ("Changed outside a turn", ["notes.md"], ""),
+        ("Add a light", ["automations.yaml", "old.yaml"], ""),
+        ("start", [], ""),
+    ]
+    folder.undo(2)
+    assert (folder.read("automations.yaml"), folder.read("old.yaml")) == ("[]\n", "old\n")
+    assert folder.undo(5).is_redo
+    assert folder.read("scripts.yaml") == "a: {}\n"
+    assert (folder.read("notes.md"), folder.read("www/plan.png")) == ("mine\n", "a picture")

@@ -32,11 +32,12 @@ class Driver:
         assert self.client.deliver(prompt)["outcome"] == "delivered"
         return self._result_after(before)
 
-    def asked(self, prompt, approve=True):
+    def asked(self, prompt, approve=True, meanwhile=lambda: None):
         before = self._results()
         assert self.client.deliver(prompt)["outcome"] == "delivered"
         until(lambda: self.app.agent()["dialog"], explain=self.app.screen)
         assert len(self._results()) == len(before)
+        meanwhile()
         answered = set()
 
         def is_settled():

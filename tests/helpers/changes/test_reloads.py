@@ -1,6 +1,6 @@
 import pytest
 
-from helpers.changes import needs
+from helpers.changes import reloads
 from helpers.ha.yaml_text import parse
 
 
@@ -16,5 +16,5 @@ from helpers.ha.yaml_text import parse
         ("timer: {a: 1}", "{}", {"timer.reload"}),
     ],
 )
-def test_a_change_needs_only_its_own_reload(before, after, needed):
-    assert needs.between(needs.digests(parse(before)), needs.digests(parse(after))) == needed
+def test_a_change_reloads_only_its_own_reload(before, after, needed):
+    assert reloads.between(reloads.digests(parse(before)), reloads.digests(parse(after))) == needed

@@ -10,8 +10,8 @@ from helpers.ha.yaml_values import ConfigProblem
 Judged = list[tuple[ConfigProblem, bool]]  # and whether each is new
 
 
-def judge(problems: list[ConfigProblem], former: list[ConfigProblem]) -> Judged:
-    """Each former problem accounts for one of today's: where it was, or where it has moved."""
+def tell_new_from_old(problems: list[ConfigProblem], former: list[ConfigProblem]) -> Judged:
+    """Match each former problem with one of today's: where it was, or where it has moved."""
     old: list[ConfigProblem] = []
     matches: list[Callable[[ConfigProblem], Hashable]] = [lambda problem: problem, key_of, gist]
     for match in matches:
@@ -27,14 +27,8 @@ def judge(problems: list[ConfigProblem], former: list[ConfigProblem]) -> Judged:
     return [*((problem, True) for problem in problems), *((problem, False) for problem in old)]
 
 
-def may_stem_from(complaint: ConfigProblem, touched: set[str], configured: set[str]) -> bool:
-    """Core cannot check the past, so we go by the integrations that its complaint names."""
-    named = configured.intersection(re.findall(r"(?:'|error: )(\w+)", complaint.message))
-    return not named or not touched.isdisjoint({*named, "custom_components"})
-
-
 def gist(problem: ConfigProblem) -> str:
-    """Without what shifts when other things change: suggestions, lines and list positions."""
+    """Return a problem less what shifts with other changes: suggestions, lines and positions."""
     shifting = r"; (did you mean|this change).*|line \d+|\[\d+\]"
     return f"{problem.kind} {re.sub(shifting, '', problem.message)}"
 

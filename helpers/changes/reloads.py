@@ -1,7 +1,4 @@
-"""What Core must do before a change takes effect.
-
-A *need* is the name of a reload action. One that Core does not have stands for a restart.
-"""
+"""Which reload actions make a change take effect. One that Core lacks stands for a restart."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -23,7 +20,8 @@ BY_FOLDER = {
 
 
 def matters_to_core(path: str) -> bool:
-    return path.endswith((".yaml", ".yml")) or path.startswith(tuple(BY_FOLDER))
+    is_yaml = path.endswith((".yaml", ".yml")) and not path.startswith("/")  # not another add-on's
+    return is_yaml or path.startswith(tuple(BY_FOLDER))
 
 
 def by_folder(changes: list[Change]) -> set[str]:
@@ -32,7 +30,7 @@ def by_folder(changes: list[Change]) -> set[str]:
 
 
 def digests(root: Any) -> dict[str, str]:
-    """Of all that each reload would read. Comments, layout and file names play no part."""
+    """Return a digest of what each reload reads. Layout and file names play no part."""
     from helpers.ha.yaml_text import fingerprint  # spares other turns' hooks YAML's import
 
     parts = defaultdict(list)

@@ -1,0 +1,88 @@
+"""Which resource a kind or a command stands for, and what depends on an item."""
+
+from helpers.base.paths import Paths
+from helpers.changes.core.config_entries import ConfigEntries
+from helpers.changes.core.resources import (
+    DashboardContent,
+    EnergySettings,
+    Entities,
+    Exposure,
+    Item,
+    ListedResource,
+    Resource,
+)
+from helpers.ha.core import Core, Json
+
+UI_HELPERS = (
+    *("input_boolean", "input_button", "input_datetime", "input_number", "input_select"),
+    *("input_text", "counter", "schedule", "timer", "zone"),
+)
+ENTITIES = Entities()
+DEVICES = ListedResource(
+    "device", "config/device_registry", fields=("name_by_user", "area_id", "labels", "disabled_by")
+)
+AREAS = ListedResource("area", "config/area_registry")
+CONTENT, ENERGY, EXPOSURE = DashboardContent(), EnergySettings(), Exposure()
+LISTED = (
+    *(ENTITIES, DEVICES, AREAS),
+    ListedResource("floor", "config/floor_registry"),
+    ListedResource("label", "config/label_registry"),
+    ListedResource("dashboard", "lovelace/dashboards"),
+    ListedResource("resource", "lovelace/resources"),
+    *(ListedResource(domain, domain, is_replaced=True) for domain in UI_HELPERS),
+)
+CATEGORIES = "config/category_registry"
+# Removing an item clears this setting in each of these resources.
+REFERRED_TO_BY = {
+    "area": ("area_id", (ENTITIES, DEVICES)),
+    "floor": ("floor_id", (AREAS,)),
+    "label": ("labels", (ENTITIES, DEVICES, AREAS)),
+    "category": ("categories", (ENTITIES,)),
+}
+
+
+def resource_of_kind(paths: Paths, kind: str) -> Resource:
+    if kind.startswith("category:"):
+        return _categories(kind.removeprefix("category:"))
+    others = (CONTENT, ENERGY, EXPOSURE, ConfigEntries(paths))
+    return next(resource for resource in (*LISTED, *others) if resource.kind == kind)
+
+
+def resource_of_command(message: Json) -> ListedResource | None:
+    """Return the resource that a `create`, `update` or `delete` command is for, if we know it."""
+    commands, _, verb = message["type"].rpartition("/")
+    if verb not in ("create", "update", "delete"):
+        return None
+    if commands == CATEGORIES:
+        return _categories(str(message.get("scope")))
+    return next((resource for resource in LISTED if resource.commands == commands), None)
+
+
+def dependents(core: Core, kind: str, item: Item) -> list[tuple[Resource, Item]]:
+    """Return the items that would change or go if this one were removed."""
+    if kind == "dashboard":
+        content = CONTENT.read(core, item.settings["url_path"])
+        return [(CONTENT, content)] if content else []
+    field, resources = REFERRED_TO_BY.get(kind.partition(":")[0], ("", ()))
+    found: list[tuple[Resource, Item]] = []
+    for resource in resources:
+        items = [one for one in resource.all(core) if refers_to(one.settings[field], item.key)]
+        if items and resource is ENTITIES:  # the list lacks some of their settings
+            items = ENTITIES.named(core, [one.title for one in items])
+        found += [(resource, one) for one in items]
+    return found
+
+
+def refers_to(setting: object, key: str) -> bool:
+    values = (
+        setting.values()
+        if isinstance(setting, dict)
+        else setting
+        if isinstance(setting, list)
+        else [setting]
+    )
+    return key in values
+
+
+def _categories(scope: str) -> ListedResource:
+    return ListedResource(f"category:{scope}", CATEGORIES, scope=scope)
