@@ -21,7 +21,13 @@ from helpers.agents.adapter import (
 )
 from helpers.agents.events import FileEdit, ToolCall, ToolFinished
 from helpers.agents.house_tools import MCP_NAME, READ_ONLY_TOOLS, mcp_command
-from helpers.agents.permissions import GUARD_EVENTS, command_variables, guard_command, in_our_image
+from helpers.agents.permissions import (
+    GUARD_EVENTS,
+    SHELL_STARTUP,
+    command_variables,
+    guard_command,
+    in_our_image,
+)
 from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
 
@@ -30,7 +36,7 @@ if TYPE_CHECKING:
 
 # By default it reads AGENTS.md only where there is no CLAUDE.md.
 READ_AGENTS_MD = {"agents-md@builtin": {"options": {"instructionFiles": "claude-md-and-agents-md"}}}
-SHELL = Path(__file__).with_name("claude-shell.sh")
+VARIABLES = command_variables() | {"CLAUDE_CODE_SHELL_PREFIX": str(SHELL_STARTUP / "claude.sh")}
 
 
 class Claude(Adapter):
@@ -73,7 +79,7 @@ class Claude(Adapter):
         settings = {
             "hooks": {event: [guard] for event in GUARD_EVENTS},
             "permissions": {"defaultMode": "default"},
-            "env": {"DISABLE_AUTOUPDATER": "1", **command_variables()},
+            "env": {"DISABLE_AUTOUPDATER": "1", **VARIABLES},
         }
         return {Path("/etc/claude-code/managed-settings.json"): json.dumps(settings, indent=2)}
 
@@ -88,7 +94,7 @@ class Claude(Adapter):
         if not in_our_image():
             for event in GUARD_EVENTS:
                 hooks.setdefault(event, []).append(_hook_group(guard_command(paths, self.name)))
-            settings["env"] = {"CLAUDE_CODE_SHELL_PREFIX": str(SHELL), **command_variables()}
+            settings["env"] = VARIABLES
         return ["--permission-mode", "manual", "--settings", json.dumps(settings)]
 
     def rehearsal(self, model_url: str) -> tuple[list[str], dict[str, str]]:

@@ -46,7 +46,7 @@ def system_files(paths: Paths) -> dict[Path, str]:
     trust = f'projects.{toml(str(paths.config))}.trust_level = "trusted"\n'
     guard = _hook_groups([guard_command(paths, "codex")])
     hooks = "".join(f"hooks.{event} = {guard}\n" for event in GUARD_EVENTS)
-    variables = "".join(f"{setting}\n" for setting in _variable_settings(command_variables()))
+    variables = "".join(f"{setting}\n" for setting in _variable_settings(_command_variables()))
     return {
         Path("/etc/codex/requirements.toml"): REQUIREMENTS,
         Path("/etc/codex/config.toml"): SYSTEM_SETTINGS + trust + hooks + variables,
@@ -61,13 +61,17 @@ def guard_flags(paths: Paths, own: Hooks) -> list[str]:
         hooks.setdefault(event, []).append(guard_command(paths, "codex"))
     is_full = options_or_defaults(paths).permission_mode == "full"
     sandbox = "danger-full-access" if is_full else "read-only"  # so that an edit has to ask
-    variables = command_variables() | {  # these lead to `helpers.guards.codex_shell`
+    variables = _command_variables() | {  # these lead to `helpers.guards.codex_shell`
         "ZDOTDIR": str(SHELL_STARTUP),
         "AGENT_TERMINAL_MASKING": masking_word(paths),
     }
     settings = [*_variable_settings(variables), *OUTSIDE_SETTINGS]
     flags = [flag for setting in settings for flag in ("-c", setting)]
     return ["--sandbox", sandbox, "--ask-for-approval", "on-request", *flags, *hook_flags(hooks)]
+
+
+def _command_variables() -> dict[str, str]:
+    return command_variables() | {"BASH_ENV": str(SHELL_STARTUP / ".zshenv")}
 
 
 def _variable_settings(variables: Mapping[str, str]) -> list[str]:

@@ -35,9 +35,8 @@ def masking_word(paths: Paths) -> str:
 
 
 def command_variables() -> dict[str, str]:
-    """Return the variables that put the agent's shell and git commands under our hooks."""
+    """Return the variables that put the agent's git commands, and no others, under our hooks."""
     return {
         "GIT_CONFIG_PARAMETERS": f"'core.hooksPath={GUARDS / 'git-hooks'}'",
-        "BASH_ENV": str(SHELL_STARTUP / ".zshenv"),
         "AGENT_TERMINAL_PYTHON": sys.executable,
     }

@@ -50,10 +50,17 @@ def on_called(paths: Paths, agent: str, call: ToolCall) -> None:
 def on_waiting(paths: Paths, call: ToolCall) -> None:
     """Count a call as not begun: the user is being asked about it."""
     with recording(paths) as history:
+        turn = running_turn(history, call.session)
+
+        def waits(one: Call) -> bool:
+            """Codex may turn a shell command into the edit that it asks about."""
+            is_own = turn and one.entry == turn.id
+            is_wrapper = is_own and call.files and all(file in one.text for file in call.files)
+            return one.key == _key(call) or bool(is_wrapper)
+
         calls = load_calls(history)
         save_calls(
-            history,
-            [one._replace(is_running=False) if one.key == _key(call) else one for one in calls],
+            history, [one._replace(is_running=False) if waits(one) else one for one in calls]
         )
     if call.kind == "shell":
         (paths.run / WAITING_MARK).touch()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from helpers.ha.core import Core, Json
 from helpers.ha.errors import RefusedError
 
-ASSISTANTS = ("conversation", "cloud.alexa", "cloud.google_assistant")
+ASSISTANTS = {"conversation": "Assist", "cloud.alexa": "Alexa", "cloud.google_assistant": "Google"}
 NOT_SETTINGS = ("id", "created_at", "modified_at")
 
 

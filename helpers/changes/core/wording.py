@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 
 from helpers.base.text import single_line
+from helpers.changes.core.resources import ASSISTANTS
 from helpers.changes.versions import CoreChange
 from helpers.ha.core import Json
 
@@ -40,8 +41,8 @@ def _sentence(title: str, name: str, old: object, new: object) -> str:
     if name in ("disabled_by", "hidden_by") and not (old and new):
         words = {"disabled_by": ("enabled", "disabled"), "hidden_by": ("shown", "hidden")}
         return f"{title} {words[name][bool(new)]}"
-    if name.endswith(" should_expose"):
-        assistant = name.split()[1].removeprefix("cloud.").replace("conversation", "Assist")
+    if assistant := ASSISTANTS.get(name.removeprefix("options ").removesuffix(" should_expose")):
+        title = title.removeprefix("Voice exposure of ")
         return f"{title} {'exposed' if new else 'no longer exposed'} to {assistant}"
     setting = NAMES.get(name, name).replace("_", " ")
     return f"{title}: {setting} is {_value(new)}, and was {_value(old)}"

@@ -118,18 +118,19 @@ def test_a_changed_blueprint_is_judged_by_the_automations_that_use_it(home):
 def test_the_agent_is_told_once_and_its_repair_is_part_of_the_turn(home):
     event = TurnBegan("s", "Edit the porch")
     hooks.before_turn(home.paths, "codex", event)
-    home.write("automations.yaml", GOOD.replace("bed_light", "nothing"))
+    with home.command(session="s"):
+        home.write("automations.yaml", GOOD.replace("bed_light", "nothing"))
     reply = hooks.after_turn(home.paths, TurnEnded(event.session))
     assert "automations.yaml:4: unknown entity light.nothing" in reply
-    home.write("scripts.yaml", "broken: [")
+    with home.command(session="s"):
+        home.write("scripts.yaml", "broken: [")
     assert hooks.after_turn(home.paths, TurnEnded(event.session)) is None
     assert home.entries()[0].names == ["automations.yaml", "scripts.yaml"]
 
     hooks.before_turn(home.paths, "codex", event)
-    home.write("scenes.yaml", "[]")
-    assert (
-        hooks.after_turn(home.paths, TurnEnded(event.session)) is None
-    )  # those failures are old by now
+    with home.command(session="s"):
+        home.write("scenes.yaml", "[]")
+    assert hooks.after_turn(home.paths, TurnEnded("s")) is None  # those failures are old by now
     assert check(home.paths).status == "failed"
     assert not apply.offer(home.paths).can_reload
 

@@ -85,7 +85,7 @@ def state_of(home):
             item["id"]: item for item in yaml.safe_load(home.read("automations.yaml")) or ()
         },
         "entities": {
-            key: row
+            key: row | {"options": row["options"].get("conversation")}  # the rest is Core's own
             for key, row in rows("config/entity_registry/list", "entity_id").items()
             if row["platform"] != "automation"
         },
@@ -188,7 +188,7 @@ def test_exposure_and_energy_settings_are_set_back(home):
         entities = ["light.bed_light", "lock.front_door"]  # the second is not in the registry
         ws(
             "homeassistant/expose_entity",
-            assistants=["conversation"],
+            assistants=["cloud.alexa"],
             entity_ids=entities,
             should_expose=True,
         )
@@ -196,7 +196,7 @@ def test_exposure_and_energy_settings_are_set_back(home):
             "energy/save_prefs",
             device_consumption=[{"stat_consumption": "sensor.total_energy_kwh"}],
         )
-    assert "light.bed_light exposed to Assist" in home.cli("diff").stdout
+    assert all(f"{entity} exposed to Alexa" in home.cli("diff").stdout for entity in entities)
     assert settings() != before
     assert home.undo(turn).refused == {}
     assert settings() == before
@@ -205,7 +205,7 @@ def test_exposure_and_energy_settings_are_set_back(home):
 def test_an_area_that_the_owner_has_since_used_is_not_removed_unasked(home):
     with home.turn() as turn:
         ws("config/area_registry/create", name="Attic")
-    home.core.ws("config/entity_registry/update", entity_id=LIGHTS[2], area_id="attic")
+    home.core.ws("config/entity_registry/update", entity_id=LIGHTS[2], name="Bed", area_id="attic")
     seen = home.preview(turn)
     assert [conflict.name for conflict in seen.conflicts] == [LIGHTS[2]]
     undone = home.undo(turn, consent=seen.token)
@@ -266,6 +266,7 @@ class Edits:
         self.core.ws(
             "config/entity_registry/update",
             entity_id=self.entities.pop(),
+            name=name,
             labels=[name],
             area_id=name,
         )
@@ -382,4 +383,10 @@ def test_random_turns_among_the_owners_edits_are_undone_in_any_order(home, seed)
         assert home.undo(turn).refused == {}
         for before, after in reversed(turns[turn]):
             wanted = without(wanted, before, after)
-        assert state_of(home) == wanted
+        found = state_of(home)
+        assert [
+            (found[part].get(key), items.get(key))
+            for part, items in wanted.items()
+            for key in items | found[part]
+            if found[part].get(key) != items.get(key)
+        ] == []
