@@ -208,6 +208,7 @@ class State(Message):
     view: str = ""  # the id of the window that this viewer shows
     problem: str = ""  # a fault of ours that the user should know of
     task_request: TaskRequest | None = None
+    changes: str = ""  # differs whenever the line about the latest change may; empty for none
 
 
 class Hello(Message):

@@ -3,6 +3,7 @@
 import time
 
 from helpers.changes.history import History
+from helpers.changes.signals import announce
 from helpers.changes.versions import read_version, shown
 
 NOTICE_DAYS = 7
@@ -39,6 +40,7 @@ def repair(history: History) -> None:
     if lost or not current_notice(history):
         history.set_fact("notice", [time.time(), notice])
     history.database.commit()
+    announce(history.paths)
 
 
 def note_packs(history: History) -> None:

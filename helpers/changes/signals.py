@@ -8,15 +8,21 @@ from helpers.base.paths import Paths
 NO_REASON = "The disk may be full."  # so full that the reason could not be written
 
 
-def signal_file(paths: Paths) -> Path:
+def _signal_file(paths: Paths) -> Path:
     """Return the file that is touched whenever the line under the terminal may have changed."""
     return paths.run / "signals/changes"
 
 
+def last_announcement(paths: Paths) -> str:
+    with suppress(OSError):
+        return str(_signal_file(paths).stat().st_mtime_ns)
+    return ""
+
+
 def announce(paths: Paths) -> None:
     with suppress(OSError):
-        signal_file(paths).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        signal_file(paths).touch()
+        _signal_file(paths).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        _signal_file(paths).touch()
 
 
 def report_problem(paths: Paths, problem: str | None) -> None:

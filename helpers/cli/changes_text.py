@@ -60,7 +60,7 @@ def undone(result: "UndoResult") -> str:
     left += _irreversible(result.irreversible)
     back = f"`agent-terminal changes undo {result.id}` takes it back."
     lines = [f"Partly undone. {back} This is left:", *left] if left else [f"Done. {back}"]
-    reload = ["Home Assistant runs the files as they were until it is reloaded."]
+    reload = ["It is not live until Home Assistant is reloaded."]
     return "\n".join(lines + reload * result.needs_reload)
 
 

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from helpers.base.errors import UserError
 from helpers.base.options import Options
+from helpers.changes.signals import last_announcement
 from terminal.protocol import State, TaskRequest
 from terminal.session.launch import ensure_session, signal_folder
 from terminal.session.memory import trim_heap
@@ -93,6 +94,7 @@ class Hub:
             state = read_state(self.tmux, layout.panes)
             state.problem = " ".join(self.problems.values())
             state.task_request = self.task_request
+            state.changes = last_announcement(self.tmux.paths)
             self.layout, self.state = layout, state
             return layout
 

@@ -14,6 +14,7 @@ import { Scrollback } from "./history/scrollback";
 import { fillCache } from "./link/cache";
 import { Link } from "./link/link";
 import { Outbox } from "./link/outbox";
+import { followChanges } from "./panels/load";
 import { Input } from "./screen/input";
 import { Layout } from "./screen/layout";
 import { predictEcho } from "./screen/prediction";
@@ -50,6 +51,7 @@ addKeys(term, input, bar, history, paste);
 const app = { term, link, bar, tray, result, history, paste };
 buildHeader(app);
 showCard(app);
+followChanges(app);
 for (const id of ["header", "notices", "stage"]) keepFocus(byId(id));
 bar.draft.confirmed.listen(() => history.close());
 

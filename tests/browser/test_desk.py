@@ -1,8 +1,13 @@
+import json
+import subprocess
+
 import psutil
 import pytest
 from playwright.sync_api import expect
 
+from helpers.agents.events import TurnBegan, TurnEnded
 from helpers.base.paths import Paths
+from helpers.changes import hooks
 from tests.app import App
 from tests.browser.tab import PHONE, Tab
 from tests.fakes.agent_home import agent_environment
@@ -100,12 +105,56 @@ def test_beside_the_terminal_it_counts_live_and_shows_a_conflict_first(app, visi
     assert not (app.config / "notes.md").exists()
     tab.button("Redo").click()
     until((app.config / "notes.md").exists)
+    expect(desk.locator(".news h3")).to_have_text("Redone")
     assert folder.read("notes.md").endswith("mine\n")
 
     server = psutil.Process(app.process.pid)
     tab.button("Close").click()
     tab.until(lambda: tab.size()[0] == columns)
     until(lambda: not any("python" in child.name() for child in server.children()))
+
+
+def test_a_line_under_the_terminal_says_what_is_not_live_and_applies_and_undoes_it(
+    home_app, core, new_page
+):
+    folder = Folder(Paths(home_app.config, home_app.data))
+    home_app.run()
+    page = new_page(PHONE)
+    page.goto(home_app.url)
+    tab = Tab(page).connected()
+    size, line = tab.size(), page.get_by_role("region", name="Latest change")
+    hooks.before_turn(folder.paths, "codex", TurnBegan("live", "Light the porch"))
+    with folder.command():
+        folder.write("automations.yaml", PORCH)
+        rename = {
+            "type": "config/entity_registry/update",
+            "entity_id": "light.bed_light",
+            "name": "Porch",
+        }
+        for command in (
+            ["ws", json.dumps(rename)],
+            ["call", "light.turn_on", "--entity", "light.bed_light"],
+        ):
+            environment = home_app.env | {"AGENT_TERMINAL_PYTHON": "as in the agent's commands"}
+            subprocess.run(["ha-cli", *command], env=environment, check=True)
+    hooks.after_turn(folder.paths, TurnEnded("live"))
+    expect(line).to_contain_text("automations.yaml +2Check passed, not live")
+    assert tab.size() == size
+
+    line.get_by_role("button", name="Apply").tap()
+    expect(line).not_to_contain_text("not live")
+    assert core.get("/api/states/automation.desk_porch")["state"] == "on"
+    line.get_by_role("button", name="Undo").tap()
+    desk = page.get_by_role("dialog", name="Change Desk")
+    expect(desk.locator(".news")).to_contain_text("Partly undone")
+    expect(desk.locator(".news")).to_contain_text("Called light.turn_on on light.bed_light")
+    expect(desk.locator(".turn").filter(has_text="Light the porch")).to_contain_text("undone")
+    assert core.ws("config/entity_registry/get", entity_id="light.bed_light")["name"] is None
+    expect(desk).to_contain_text("The check passed")
+    tab.button("Close").tap()
+    expect(line).to_contain_text("Undone: automations.yaml")
+    line.get_by_role("button", name="Dismiss").tap()
+    expect(line).to_have_count(0)
 
 
 def test_a_finding_goes_into_the_prompt_unsent(home_app, core, new_page):

@@ -5,7 +5,7 @@ import { desk, type Overview, type Summary } from "../panels/operations";
 import { Button } from "../panels/widgets";
 import { FileView } from "./diff";
 import { Fold, List, plural, some, Tag, when } from "./parts";
-import { UndoButton } from "./undo";
+import { Irreversible, UndoButton } from "./undo";
 
 const OPEN_LINES = 300; // past this many, further files start folded
 
@@ -45,7 +45,7 @@ export function Turns({ changes, wanted, showOlder }: TurnsProps) {
         ))}
       </div>
       {!entries.length && (
-        <p class="muted">Each turn that changes a file will appear here, to undo.</p>
+        <p class="muted">Each turn that changes something will appear here, to undo.</p>
       )}
       {older > 0 && <Button onClick={showOlder}>Show older</Button>}
       <Coverage {...changes} />
@@ -82,6 +82,7 @@ function Turn({ entry, open, wanted }: { entry: Summary; open: boolean; wanted?:
           <span class="muted">{facts.filter(Boolean).join(" · ")}</span>
         </span>
         {state !== "done" && <Tag tone={state === "running" ? "accent" : "warn"}>{state}</Tag>}
+        {entry.undone && <Tag>{entry.undone === "fully" ? "undone" : "partly undone"}</Tag>}
         {entry.overlaps.length > 0 && <Tag tone="warn">overlap</Tag>}
         {id > 0 && <span class="muted">#{id}</span>}
       </summary>
@@ -90,27 +91,35 @@ function Turn({ entry, open, wanted }: { entry: Summary; open: boolean; wanted?:
   );
 }
 
-function Diffs({ id, kind, revision }: Summary) {
+function Diffs({ id, kind, revision, undone }: Summary) {
   const { data, error } = useLive(null, () => desk.detail({ id }), revision);
   if (error) return <p class="bad">{error}</p>;
   if (!data) return <p class="muted">Loading…</p>;
-  const { files } = data;
-  if (!files.length) return <p class="muted">Nothing had changed since the checkpoint before.</p>;
+  const files = [...data.files, ...data.settings];
+  if (!files.length && !data.irreversible.length) {
+    return <p class="muted">Nothing had changed since the checkpoint before.</p>;
+  }
+  const canUndo = files.length > 0 && undone !== "fully";
   let lines = 0;
   return (
     <>
-      <div class="row">
-        <UndoButton command={{ id }}>
-          {kind === "turn" ? "Undo this turn" : "Undo these changes"}
-        </UndoButton>
-      </div>
-      {files.map((file) => {
+      {canUndo && (
+        <div class="row">
+          <UndoButton command={{ id }}>
+            {kind === "turn" ? "Undo this turn" : "Undo these changes"}
+          </UndoButton>
+        </div>
+      )}
+      <Irreversible actions={data.irreversible} />
+      {files.map((file, index) => {
         const open = lines < OPEN_LINES && !file.name.startsWith(".storage/");
         lines += file.lines.length + 10;
         return (
-          <FileView key={file.name} file={file} open={open}>
-            {files.length > 1 && (
-              <UndoButton command={{ id, files: [file.name] }}>Undo this file</UndoButton>
+          <FileView key={`${index} ${file.name}`} file={file} open={open}>
+            {files.length > 1 && canUndo && (
+              <UndoButton command={{ id, files: [file.name] }}>
+                {index < data.files.length ? "Undo this file" : "Undo this"}
+              </UndoButton>
             )}
           </FileView>
         );

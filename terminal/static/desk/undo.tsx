@@ -20,21 +20,39 @@ export async function undo(command: UndoCommand): Promise<News | undefined> {
   const { undone, preview } = await desk.undo(command);
   if (preview) return { tone: "warn", content: <Question command={command} {...preview} /> };
   if (!undone) return;
-  const isPartial = Object.keys(undone.refused).length || undone.not_reloaded;
-  return { tone: isPartial ? "warn" : "good", content: <Report {...undone} /> };
+  const isPartial = Object.keys(undone.refused).length > 0 || undone.irreversible.length > 0;
+  const tone = isPartial || undone.not_reloaded ? "warn" : "good";
+  return { tone, content: <Report {...undone} isPartial={isPartial} /> };
 }
 
-function Report({ id, restored, refused, reloaded, not_reloaded }: Undone) {
+function Report({ isPartial, ...undone }: Undone & { isPartial: boolean }) {
+  const { id, is_redo, reloaded, not_reloaded } = undone;
+  const verb = is_redo ? "redone" : "undone";
+  const headline = isPartial ? `Partly ${verb}` : is_redo ? "Redone" : "Undone";
   return (
     <>
-      <h3>{reloaded.length ? "Undone and reloaded" : "Undone"}</h3>
-      <p>{named(restored)}</p>
+      <h3>{reloaded.length ? `${headline} and reloaded` : headline}</h3>
+      <p>{named(undone.restored)}</p>
       {not_reloaded && <p>{not_reloaded}</p>}
-      {refusals(refused)}
+      {undone.needs_reload && !reloaded.length && !not_reloaded && (
+        <p>It is not live until Home Assistant is reloaded.</p>
+      )}
+      {refusals(undone.refused)}
+      <Irreversible actions={undone.irreversible} />
       <div class="row">
-        <UndoButton command={{ id }}>Redo</UndoButton>
+        <UndoButton command={{ id }}>{is_redo ? "Undo again" : "Redo"}</UndoButton>
       </div>
     </>
+  );
+}
+
+export function Irreversible({ actions }: { actions: string[] }) {
+  if (!actions.length) return null;
+  return (
+    <div>
+      <b>Cannot be undone:</b>
+      <List items={actions} />
+    </div>
   );
 }
 
@@ -47,14 +65,16 @@ function Question({ command, ...preview }: UndoPreview & { command: UndoCommand 
     return (
       <>
         <h3>Nothing was undone</h3>
-        {reasons.length ? reasons : <p>The files are already as they were before it.</p>}
+        {reasons}
+        <Irreversible actions={preview.irreversible} />
+        {!reasons.length && !preview.irreversible.length && <p>All is as it was before it.</p>}
       </>
     );
   }
   const hasOthers = steps.some((name) => !conflicts.some((file) => file.name === name));
   return (
     <>
-      <h3>Undo {plural(steps.length, "file")}?</h3>
+      <h3>Undo {plural(steps.length, "change")}?</h3>
       <p>{named(steps)}</p>
       {entry.state === "running" && <p>The agent is still at work, and may edit again.</p>}
       {overlaps.length > 0 && [
@@ -63,9 +83,10 @@ function Question({ command, ...preview }: UndoPreview & { command: UndoCommand 
       ]}
       {conflicts.length > 0 && <p>It would overwrite these later edits:</p>}
       {conflicts.map((file) => (
-        <FileView key={file.name} file={file} open />
+        <FileView file={file} open />
       ))}
       {reasons}
+      <Irreversible actions={preview.irreversible} />
       <div class="row">
         <UndoButton primary command={{ ...command, consent: token }}>
           {conflicts.length ? "Overwrite them" : "Undo anyway"}

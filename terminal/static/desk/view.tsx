@@ -57,6 +57,7 @@ export function DeskView({ wanted, makeWay }: { wanted?: WantedEntry; makeWay():
     <DeskContext.Provider value={shared}>
       <Attempts.Provider value={attempt}>
         {error && <p class="card warn">{data ? `This may be out of date. ${error}` : error}</p>}
+        {changes?.notice && <p class="card warn">{changes.notice}</p>}
         <div class="news stack" role="status">
           {failure && <NewsCard tone="bad" content={failure} dismiss={() => attempt(() => {})} />}
           {news && <NewsCard {...news} dismiss={() => tell(undefined)} />}

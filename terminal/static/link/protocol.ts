@@ -159,6 +159,7 @@ export interface State {
   view: string;
   problem: string;
   task_request: TaskRequest | null;
+  changes: string;
 }
 
 /** Input up to `settled` has arrived, and input past `written` has not. @see terminal/protocol.py Hello */

@@ -22,6 +22,20 @@ export const withChats = (
   use: (chats: Awaited<ReturnType<typeof loadChats>>) => unknown,
 ) => report(app, async () => use(await loadModule(loadChats())));
 
+/** Keep the line about the latest change current. Its code loads with the first change. */
+export function followChanges(app: App): void {
+  let shown = "";
+  app.link.changed.listen(async () => {
+    if (shown === app.link.state.changes) return;
+    shown = app.link.state.changes;
+    try {
+      await (await loadModule(import("../desk/status-line"))).refresh(app);
+    } catch {
+      shown = ""; // the link is down, and its return is a change too
+    }
+  });
+}
+
 /** Show a failure until the link is back, or until the next try. */
 async function report({ link }: App, work: () => Promise<unknown>): Promise<void> {
   notify("panel");

@@ -208,12 +208,13 @@ export interface Observation {
 /** @see helpers/changes/diffs.py Summary */
 export interface Summary {
   id: number;
-  kind: "manual" | "outside" | "pending" | "turn" | "undo";
+  kind: "manual" | "outside" | "pending" | "tool" | "turn" | "undo";
   title: string;
   is_routine: boolean;
   time: number;
   agent: string;
   state: "cut off" | "done" | "running";
+  undone: "" | "fully" | "partly";
   count: number;
   names: string[];
   overlaps: number[];
@@ -257,6 +258,7 @@ export interface Overview {
   left_out: LeftOut[];
   can_check: boolean;
   verdict: Verdict | null;
+  notice: string;
   is_stale: boolean;
 }
 
@@ -265,6 +267,14 @@ export interface DeskState {
   monitor: Observation | null;
   changes: Overview | null;
   problem: string;
+}
+
+/** @see helpers/changes/status_line.py StatusLine */
+export interface StatusLine {
+  problem: string;
+  entry: Summary | null;
+  verdict: "" | "failed" | "incomplete" | "passed";
+  is_applied: boolean;
 }
 
 /** @see terminal/operations/desk.py EntryId */
@@ -286,6 +296,8 @@ export interface FileDiff {
 export interface Detail {
   entry: Summary;
   files: FileDiff[];
+  settings: FileDiff[];
+  irreversible: string[];
 }
 
 /** @see terminal/operations/desk.py UndoCommand */
@@ -305,6 +317,7 @@ export interface UndoPreview {
   conflicts: FileDiff[];
   overlaps: Summary[];
   refused: Record<string, string>;
+  irreversible: string[];
 }
 
 /** @see terminal/operations/desk.py Undone */
@@ -312,6 +325,9 @@ export interface Undone {
   id: number;
   restored: string[];
   refused: Record<string, string>;
+  irreversible: string[];
+  is_redo: boolean;
+  needs_reload: boolean;
   reloaded: string[];
   not_reloaded: string;
 }
@@ -542,6 +558,8 @@ export const tasks = {
 export const desk = {
   /** Return the list of changes and the monitor's findings. @see terminal/operations/desk.py state */
   state: (request: DeskQuery) => call<DeskState>("desk/state", request),
+  /** Return what the line under the terminal says. @see terminal/operations/desk.py status */
+  status: () => call<StatusLine>("desk/status"),
   /** Return an entry's diffs. @see terminal/operations/desk.py detail */
   detail: (request: EntryId) => call<Detail>("desk/detail", request),
   /** Undo an entry, or return a preview if there is something to warn of first. @see terminal/operations/desk.py undo */

@@ -123,7 +123,7 @@ def test_a_rename_in_the_registry_and_the_yaml_is_undone_as_one(home):
     assert "cannot be undone: Called light.turn_on on light.bed_light" in shown
     assert ".storage" not in shown
     said = home.cli("undo", turn, "--yes").stdout
-    assert ("Partly undone" in said, "Done." in said, "until it is reloaded" in said) == (
+    assert ("Partly undone" in said, "Done." in said, "not live until" in said) == (
         True,
         False,
         True,
