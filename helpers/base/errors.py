@@ -11,3 +11,8 @@ class UnreachableError(UserError):
     """No answer: not configured, down, or too slow."""
 
     exit_code = 3
+
+
+def is_damage(error: BaseException) -> bool:
+    """Tell whether an error is SQLite's word that a database is damaged."""
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))

@@ -6,6 +6,6 @@ from helpers.base.lazy import import_on_use
 
 if TYPE_CHECKING:
     from . import apply, check, checkpoints, core, diffs, merge_files, overview, tool_calls
-    from . import undo, view
+    from . import history, undo, view
 else:
     __getattr__ = import_on_use(__name__)

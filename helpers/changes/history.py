@@ -15,7 +15,7 @@ from hashlib import sha1
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from helpers.base.errors import UserError
+from helpers.base.errors import UserError, is_damage
 from helpers.base.files import locked
 from helpers.base.paths import Paths
 from helpers.changes import schema
@@ -185,7 +185,7 @@ def open_history(paths: Paths) -> Iterator[History]:
             with closing(schema.connect(file)) as database, database:
                 yield History(paths, database)
         except sqlite3.DatabaseError as error:
-            if not schema.is_damage(error):
+            if not is_damage(error):
                 raise UserError(f"The history in {folder} cannot be used: {error}.") from error
             schema.rebuild(file).close()
             raise UserError("The history was damaged, and has been repaired. Try again.") from error

@@ -6,7 +6,7 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
-from helpers.base.errors import UserError
+from helpers.base.errors import UserError, is_damage
 
 # Each script leads from one format to the next. The first starts from nothing.
 UPGRADES = (
@@ -47,10 +47,6 @@ def connect(file: Path) -> sqlite3.Connection:
         if not is_damage(error):
             raise
         return rebuild(file)
-
-
-def is_damage(error: sqlite3.DatabaseError) -> bool:
-    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
 def rebuild(file: Path) -> sqlite3.Connection:

@@ -1,17 +1,21 @@
 """Tasks in SQLite, through which the server, the command line and the worker also talk."""
 
+import logging
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from helpers.base.errors import UserError
+from helpers.base.errors import UserError, is_damage
 from helpers.base.files import locked
 from helpers.base.paths import Paths
 from helpers.tasks.records import Exchange, Task, database_file, news_folder
+
+log = logging.getLogger(__name__)
 
 FORMAT = 1
 SCHEMA = f"""
@@ -122,13 +126,7 @@ def open_store(paths: Paths, *, write: bool = False) -> Iterator[Store]:
     file = database_file(paths)
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
-        with closing(sqlite3.connect(file, timeout=30, isolation_level=None)) as database:
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-            if not version:
-                with locked(file.with_name("creation.lock")):  # a switch to WAL does not wait
-                    database.executescript(SCHEMA)
-            elif version != FORMAT:
-                raise UserError(f"{file} was written by a newer Agent Terminal.")
+        with closing(_connect(file)) as database:
             database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
             database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield Store(database)
@@ -136,7 +134,37 @@ def open_store(paths: Paths, *, write: bool = False) -> Iterator[Store]:
             if database.total_changes:
                 _signal_change(paths)
     except sqlite3.DatabaseError as error:
+        if is_damage(error):
+            raise UserError(_set_aside(file)) from error
         raise UserError(f"The tasks in {file} cannot be used: {error}.") from error
+
+
+def _connect(file: Path) -> sqlite3.Connection:
+    """Open the database. One that is damaged from its first page is replaced at once."""
+    database = sqlite3.connect(file, timeout=30, isolation_level=None)
+    try:
+        (version,) = database.execute("PRAGMA user_version").fetchone()
+        if not version:
+            with locked(file.with_name("creation.lock")):  # a switch to WAL does not wait
+                database.executescript(SCHEMA)
+        elif version != FORMAT:
+            raise UserError(f"{file} was written by a newer Agent Terminal.")
+    except BaseException as error:
+        database.close()
+        if not is_damage(error):
+            raise
+        log.warning(_set_aside(file))
+        return _connect(file)
+    return database
+
+
+def _set_aside(file: Path) -> str:
+    """Move a damaged database out of the way, and return what to say of it."""
+    damaged = file.with_suffix(".damaged")
+    for ending in ("", "-wal", "-shm"):
+        with suppress(FileNotFoundError):
+            Path(f"{file}{ending}").replace(f"{damaged}{ending}")
+    return f"The list of tasks was damaged, and starts anew. The old one is kept as {damaged}."
 
 
 @contextmanager

@@ -64,9 +64,13 @@ def test_a_chat_from_its_first_prompt_to_an_undo(tasks, app, visit):
     tab.menu("Chats")
     panel.get_by_role("button", name="Done").click()
     assert file.read_text() == "noted\n"
-    tab.button("Undo").click()
+    panel.get_by_role("button", name="Undo").click()
     expect(tab.page.get_by_role("dialog", name="Change Desk")).to_contain_text("Undone")
     assert not file.exists()
+    tab.button("Close").click()
+    tab.menu("Chats")
+    panel.get_by_role("button", name="Done").click()
+    expect(panel).to_contain_text("Its changes were undone.")
 
 
 def test_the_list_pages_resizes_and_folds_away(tasks, visit):

@@ -19,7 +19,7 @@ export const STATUSES: Record<TaskState, string> = {
 };
 export const isActive = (status: TaskState) => status === "queued" || status === "running";
 
-export function ExchangeView({ exchange }: { exchange: Exchange }) {
+export function ExchangeView({ exchange, isUndone }: { exchange: Exchange; isUndone: boolean }) {
   const { status, request, change, question, problems, summary, attachments } = exchange;
   const [app, panel] = [useApp(), usePanel()];
   const isAnswer = status === "completed" || status === "needs_input";
@@ -61,9 +61,13 @@ export function ExchangeView({ exchange }: { exchange: Exchange }) {
       )}
       {change !== null && (
         <div class="row">
-          <Button primary={problems.length > 0} onClick={() => toDesk(change, true)}>
-            Undo
-          </Button>
+          {isUndone ? (
+            <span class="muted">Its changes were undone.</span>
+          ) : (
+            <Button primary={problems.length > 0} onClick={() => toDesk(change, true)}>
+              Undo
+            </Button>
+          )}
           <Button onClick={() => toDesk(change, false)}>See the changes</Button>
         </div>
       )}

@@ -29,15 +29,16 @@ function Chats({ first }: { first?: string }) {
   return (
     <Attempts.Provider value={attempt}>
       <Trouble>{failure}</Trouble>
+      <div class={chosen === undefined ? "columns" : "columns in-chat"}>
+        <ChatList chosen={chosen ?? ""} choose={setChosen} />
+        {chosen ? <Chat key={chosen} id={chosen} {...navigation} /> : <NewChat {...navigation} />}
+      </div>
+      {/* Below the list, so that choosing a chat cannot slide Approve under the pointer. */}
       {request && request.task_id !== chosen && (
         <Approval key={request.id} id={request.id} request={request.request}>
           A chat is waiting for approval: {request.title}
         </Approval>
       )}
-      <div class={chosen === undefined ? "columns" : "columns in-chat"}>
-        <ChatList chosen={chosen ?? ""} choose={setChosen} />
-        {chosen ? <Chat key={chosen} id={chosen} {...navigation} /> : <NewChat {...navigation} />}
-      </div>
     </Attempts.Provider>
   );
 }

@@ -68,12 +68,19 @@ def test_after_a_restart_nothing_is_left_and_the_agent_is_back(container, gently
     assert not [one for one in before if one.is_running() and one.status() != psutil.STATUS_ZOMBIE]
 
 
-@pytest.mark.parametrize("broken", ['{"permission_mode": "full", "history_limit": 1}', "{"])
-def test_broken_options_mean_the_safe_defaults(container, broken):
+@pytest.mark.parametrize(
+    ("broken", "said", "mode"),
+    [
+        ('{"permission_mode": "auto", "history_limit": 1}', "history_limit is not valid", "auto"),
+        ('{"permission_mode": "ful"}', "permission_mode is not valid", "ask"),
+        ("{", "options.json is not valid", "ask"),
+    ],
+)
+def test_a_broken_option_gets_its_safe_default(container, broken, said, mode):
     (container.data / "options.json").write_text(broken)
     container.start()
-    assert "options.json is not valid" in container.said()
-    assert "codex ask masked" in (container.etc / "codex/config.toml").read_text()
+    assert said in container.said()
+    assert f"codex {mode} masked" in (container.etc / "codex/config.toml").read_text()
 
 
 def test_a_pip_package_comes_back_after_a_restore(container, tmp_path):

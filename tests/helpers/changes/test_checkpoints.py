@@ -16,20 +16,13 @@ from helpers.changes import checkpoints, coverage, hooks, tool_calls, working_tr
 from helpers.changes.history import folder_of, open_history
 from helpers.changes.overview import overview
 from helpers.changes.prune import prune
+from tests.fakes.clock import run_for_days
 from tests.helpers.changes.folder import Folder
 from tests.waiting import until
 
 
 def set_options(folder, **options):
     (folder.paths.data / "options.json").write_text(json.dumps(options))
-
-
-def run_for_days(paths, days):
-    """Makes the clock's log say that the machine has been on for so long."""
-    file, seconds = paths.data / "clock.json", days * 86_400
-    log = json.loads(file.read_text())
-    log["readings"] = [[0, time.time() - seconds], [seconds, time.time()]]
-    file.write_text(json.dumps(log | {"uptime": clock.uptime()}))
 
 
 def packs(folder):

@@ -45,4 +45,4 @@ def test_a_denied_request_and_a_sleep_own_nothing(container, model):
     agent = Driver(container, model, "claude")
     agent.asked("RUN sleep 0.1", meanwhile=lambda: folder.write("b.yaml", "a: ["))
     agent.asked("RUN touch denied", approve=False, meanwhile=lambda: folder.write("a.yaml", "a: ["))
-    assert {entry.kind for entry in folder.entries() if entry.names} == {"outside"}
+    assert {entry.kind for entry in folder.entries() if entry.names} == {"outside", "pending"}

@@ -82,3 +82,11 @@ def test_the_integration_is_never_installed_through_a_symlink(paths, tmp_path):
     with pytest.raises(UserError, match="symlink"):
         integration.install(paths)
     assert not list(elsewhere.iterdir())
+
+
+def test_a_damaged_database_is_set_aside(paths):
+    file = database_file(paths)
+    file.parent.mkdir(parents=True)
+    file.write_text("garbage" * 999)
+    assert list_tasks(paths, TaskQuery()).total == 0
+    assert file.with_suffix(".damaged").read_text().startswith("garbage")

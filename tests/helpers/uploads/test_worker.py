@@ -12,6 +12,7 @@ from helpers.base.errors import UserError
 from helpers.base.options import Options
 from helpers.uploads.store import prune
 from helpers.uploads.worker import store
+from tests.fakes.clock import run_for_days
 
 SAMPLES = Path(__file__).parents[4] / "shared/samples/images"
 RED = (200, 30, 30)
@@ -130,5 +131,9 @@ def test_old_files_go_first_by_age_and_by_size(paths):
         os.utime(paths.images / name, (0, time.time() - days * 86_400 - 60))
     prune(paths, Options(image_keep_mib=64))
     assert sorted(os.listdir(paths.images)) == ["new", "older"]
+    prune(paths, Options(image_keep_days=1))
+    assert len(os.listdir(paths.images)) == 2  # only the clock says that a day has passed
+    run_for_days(paths, 1.001)
+    os.utime(paths.images / "older", (0, time.time() - 2 * 86_400))
     prune(paths, Options(image_keep_days=1))
     assert os.listdir(paths.images) == ["new"]

@@ -5,13 +5,12 @@ from tests.helpers.changes.folder import Folder
 from tests.waiting import until
 
 
-def test_a_turn_that_is_interrupted_is_closed_before_the_user_edits(app, model):
+def test_a_turn_that_is_interrupted_is_closed_before_the_user_edits(app):
     folder = Folder(Paths(app.config, app.data))
+    app.set_options(permission_mode="full")
     app.run_agent("claude")
-    app.cli("send", "HOLD")
-    until(model.turns)
-    app.wait_for_state("working")
-    folder.write("agents.txt", "1")
+    app.cli("send", "RUN touch agents.txt; tail -f /dev/null")
+    until((app.config / "agents.txt").exists, explain=app.screen)
     app.tmux("send-keys", "-t", "=agent-terminal:agent", "Escape")
     until(lambda: folder.entries()[0].state == "cut off")
     folder.write("mine.txt", "1")
