@@ -53,7 +53,7 @@ class Journey:
 
     def look(self, screen):
         self.tab.frame.evaluate(f"if (!window.axe) {{{AXE}}};0")
-        assert self.tab.frame.evaluate(VIOLATIONS) == [], screen
+        assert not (found := self.tab.frame.evaluate(VIOLATIONS)), (screen, found)
 
     def sign_in(self, issuer):
         tab = self.tab

@@ -89,7 +89,11 @@ export function Chat({ id, choose, showList }: Navigation & { id: string }) {
       <Trouble>{error}</Trouble>
       <div ref={log} class="log" role="log" tabIndex={0}>
         {task?.exchanges.map((exchange) => (
-          <ExchangeView key={exchange.number} exchange={exchange} isUndone={task.undone_changes.includes(exchange.change ?? 0)} />
+          <ExchangeView
+            key={exchange.number}
+            exchange={exchange}
+            isUndone={task.undone_changes.includes(exchange.change ?? 0)}
+          />
         ))}
       </div>
       {isResting && !task.has_conversation ? (

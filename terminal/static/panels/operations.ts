@@ -93,6 +93,7 @@ export interface TaskDetail {
   awaits_approval: boolean;
   exchanges: Exchange[];
   has_conversation: boolean;
+  undone_changes: number[];
 }
 
 /** @see helpers/tasks/views.py TaskQuery */

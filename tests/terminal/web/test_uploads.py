@@ -43,7 +43,7 @@ def test_refusals_name_the_cause_and_leave_nothing(app):
     status, reason = upload(app, (b"x" * (1 << 20) for _ in range(51)))
     assert (status, "50 MB" in reason) == (413, True)
     assert "damaged" in upload(app, png((300, 300))[:9000])[1]
-    assert "neither text nor" in upload(app, b"PK\x03\x04\0\0")[1]
+    assert "is not text" in upload(app, b"PK\x03\x04\0\0")[1]
     assert "empty" in upload(app, b"")[1]
     with socket.create_connection(("127.0.0.1", app.port)) as cut_short:
         head = (
