@@ -1,15 +1,18 @@
 """Notifications: to a phone with the Companion app or, with none chosen, to every user."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from helpers.ha.core import Core, Json
 from helpers.ha.supervisor import addon_slug
+from helpers.tasks import android
 
 ACTION_EVENT = "mobile_app_notification_action"
 APPROVE, DENY = "AGENT_TERMINAL_APPROVE_", "AGENT_TERMINAL_DENY_"  # each is followed by a ticket
 # What a phone is sure to show whole. A longer request cannot be approved from its notification.
 MAX_BYTES, MAX_LINES = 600, 12
 TOO_LONG = "… Too long to show here. Open Agent Terminal to approve it."
+
+Platform = Literal["android", "apple", "unknown"]
 
 
 class Notice(NamedTuple):
@@ -37,18 +40,28 @@ def show(phone: str, notice: Notice) -> None:
         content = {"notification_id": tag, "title": "Agent Terminal needs you", "message": message}
         _call("persistent_notification.create", content)
         return
+    platform = _platform(phone)
     data: Json = {"tag": tag, "channel": "Agent Terminal", "visibility": "private"}
     if link:
         data |= {"url": link, "clickAction": link}  # for iOS and for Android
     if notice.ticket:
-        titles = {APPROVE: "Approve", DENY: "Deny"} if fits(notice.text) else {DENY: "Deny"}
+        can_approve = fits(notice.text) and platform != "unknown"
+        titles = {APPROVE: "Approve", DENY: "Deny"} if can_approve else {DENY: "Deny"}
+        # A channel of their own, since Android fixes a channel's importance at its first use.
+        data |= {"channel": "Agent Terminal approvals", "importance": "high"}
         data |= {"priority": "high", "ttl": 0}
+        # Android's push service drops a message with a boolean here. iOS takes a string as false.
+        unlocked = True if platform == "apple" else "true"
         data["actions"] = [
-            {"action": kind + notice.ticket, "title": title, "authenticationRequired": True}
+            {"action": kind + notice.ticket, "title": title, "authenticationRequired": unlocked}
             for kind, title in titles.items()
         ]
-    text = notice.text if fits(notice.text) else _shown(notice.text) + TOO_LONG
-    _call(f"notify.{phone}", {"title": notice.title, "message": _plain(text), "data": data})
+    title, text = notice.title, notice.text if fits(notice.text) else _shown(notice.text) + TOO_LONG
+    if text.isidentifier():  # the apps take some words, such as command_dnd, for commands
+        text += " "
+    if platform == "android":
+        title, text = android.escape(title), android.escape(text)
+    _call(f"notify.{phone}", {"title": title, "message": text, "data": data})
 
 
 def clear(phone: str, tag: str) -> None:
@@ -64,9 +77,23 @@ def _shown(text: str) -> str:
     return lines.encode()[:MAX_BYTES].decode(errors="ignore")
 
 
-def _plain(text: str) -> str:
-    """Replace `<` with a look-alike. Android reads HTML, so `<b` would hide what follows it."""
-    return text.replace("<", "\uff1c")
+def _platform(phone: str) -> Platform:
+    """Return the kind of phone behind a notify action, which Core names after the device."""
+    with Core.from_environment() as core:
+        makers = {
+            device["manufacturer"]
+            for device in core.ws("config/device_registry/list")
+            if any(domain == "mobile_app" for domain, *_ in device["identifiers"])
+            and _action_of(core, device["name"]) == phone
+        }
+    if makers == {"Apple"}:
+        return "apple"
+    return "android" if makers and "Apple" not in makers else "unknown"
+
+
+def _action_of(core: Core, device_name: str) -> str:
+    template = {"template": "{{ ('mobile_app_' ~ name) | slugify }}"}
+    return str(core.post("/api/template", {**template, "variables": {"name": device_name}}))
 
 
 def _panel_link() -> str:

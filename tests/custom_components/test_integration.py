@@ -36,7 +36,7 @@ def run_from_an_automation(home, ha, addon, phone, name):
     notice = phone.notice("task")
     assert f"{file}:\napproved" in notice["message"]
     assert notice["data"]["url"] == "/app/local_agent_terminal"
-    assert [one["authenticationRequired"] for one in notice["data"]["actions"]] == [True, True]
+    assert notice["needs_unlock"]
     task = becomes(ha, "binary_sensor.agent_terminal_task_running", "on")["task_id"]
     becomes(ha, "sensor.agent_terminal_active_tasks", "1")
 

@@ -4,6 +4,7 @@ import pytest
 from ptyprocess import PtyProcess
 
 from helpers.secrets.redactor import MASK
+from helpers.tasks.phone import MAX_BYTES, Notice, show
 from tests.client import Client
 from tests.fakes.model import asking_prompt
 from tests.fakes.phone import Phone
@@ -92,3 +93,39 @@ def test_a_request_too_long_to_show_can_only_be_denied(linked, home):
         phone.tap({"data": {"actions": [forged]}}, "Approve")
         phone.tap(notice, "Deny")
         assert tasks.ended(task)["denied"] == 1
+
+
+@pytest.fixture
+def shown(home, monkeypatch):
+    """Sends a request to a phone, and returns it as the phone shows it."""
+    for name, value in home.environment().items():
+        monkeypatch.setenv(name, value)
+
+    def send(phone, text):
+        phone.showing.clear()
+        show(phone.action, Notice("task", "Run <b> & c", text, "0" * 32))
+        notice = phone.notice("task")
+        return notice | {"buttons": [one["title"] for one in notice["data"]["actions"]]}
+
+    return send
+
+
+@pytest.mark.parametrize("maker", ["Google", "Apple"])
+def test_a_request_pops_up_unaltered_and_needs_an_unlocked_phone(home, shown, maker):
+    texts = [
+        "printf 'a\\nb\\r' <in >out &amp; :x: &#65;",
+        " a:\n    - b  c\n\n\td",
+        ":" * MAX_BYTES,
+    ]
+    with Phone(home, home.token, maker) as phone:
+        for text in texts:
+            notice = shown(phone, text)
+            assert (notice["title"], notice["message"]) == ("Run <b> & c", text)
+            assert (notice["pops_up"], notice["needs_unlock"]) == (True, True)
+            assert notice["buttons"] == ["Approve", "Deny"]
+        assert shown(phone, "clear_notification")["message"].strip() == "clear_notification"
+
+
+def test_a_name_that_both_kinds_of_phone_have_gets_no_approve(home, shown):
+    with Phone(home, home.token, "Apple", "twin"), Phone(home, home.token, name="twin") as phone:
+        assert shown(phone, "ls")["buttons"] == ["Deny"]
