@@ -152,6 +152,39 @@ def test_it_attaches_follows_resizes_and_restores_the_terminal(app, ssh):
     until(lambda: app.status()["viewers"] == 0)
 
 
+@pytest.mark.parametrize("stty", ["busybox", "stty"])
+def test_it_attaches_from_a_terminal_that_does_not_know_its_size(app, ssh, stty):
+    (ssh.bin / "stty").unlink()
+    (ssh.bin / "stty").symlink_to(shutil.which(stty))
+    ssh.pair(app)
+    ssh.log_in()
+    ssh.enter(f"{shutil.which('stty')} rows 0 cols 0; sh {ssh.helper}")
+    until(lambda: app.size() == [80, 23], explain=ssh.screen)
+    ssh.enter("echo $((6 * 7))")
+    ssh.wait_for("42")
+
+
+def test_advanced_sshs_own_user_gets_roots_key(container, tmp_path):
+    """A command given to ssh runs as `hassio`, whose home is new at each start of that add-on."""
+    container.set_options(auto_launch=False)
+    ssh = Ssh(tmp_path / "ssh", container.start().config, "busybox")
+    unshare, env, as_root = shutil.which("unshare"), shutil.which("env"), ssh.start
+    ssh.start = f"{unshare} --map-user=1000 --map-group=1000 {as_root}".replace("HOME=", "HOME=/no")
+    assert "not paired" in ssh.run("capture")[1]  # with no sudo, it stays who it is
+    (ssh.bin / "sudo").write_text(
+        f"""#!/bin/sh
+        while case $1 in -H) HOME={ssh.home} ;; -n) ;; *) false ;; esac; do shift; done
+        exec {unshare} --map-root-user {env} -i HOME=$HOME PATH=$PATH "$@" """
+    )
+    (ssh.bin / "sudo").chmod(0o755)
+    (ssh.bin / "true").symlink_to(shutil.which("busybox"))
+    ssh.pair(container)
+    assert ssh.key_file.exists()
+    assert "Viewers: 0" in ssh.run("status")[1]
+    ssh.start = as_root  # as after a login
+    assert "Viewers: 0" in ssh.run("status")[1]
+
+
 def test_unpaired_only_status_answers_and_the_page_approves(app, ssh):
     assert ssh.run("status") == (
         0,
