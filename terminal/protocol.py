@@ -1,7 +1,8 @@
 """Every message between the page and the server. `static/link/protocol.ts` is generated from it.
 
-The page opens `socket?page=ID&cols=N&rows=N&view=VIEW`. Only `Hello` means that it is connected,
-because Home Assistant's ingress accepts a socket before it has reached us.
+The page opens `socket?page=ID&cols=N&rows=N&view=VIEW`, with the key from its first response as the
+subprotocol. Only `Hello` means that it is connected, because Home Assistant's ingress accepts a
+socket before it has reached us.
 
 Binary frames from the server are terminal output. Binary frames from the page are an opcode,
 a 32-bit big-endian number and a payload. Text frames are JSON, told apart by `type`.

@@ -13,6 +13,7 @@ class Client:
     def __init__(self, app, page=None, query="cols=80&rows=24", **settings):
         self.page = page or os.urandom(4).hex()
         url = f"ws://127.0.0.1:{app.port}/socket?token={app.token}&page={self.page}&{query}"
+        settings["suppress_origin"] = "origin" not in settings  # only a browser has one
         self.socket = websocket.create_connection(url, timeout=30, **settings)
         self.output = b""
 

@@ -17,7 +17,6 @@ ALLOWED = {
     ("web/uploads.py", "prepare"): "creates the file that a thread then writes",
     ("web/uploads.py", "on_finish"): "one unlink; Tornado does not await this",
     ("web/uploads.py", "get"): "one stat",
-    ("web/uploads.py", "delete"): "one stat and one unlink",
 }
 
 

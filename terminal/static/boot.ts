@@ -11,7 +11,7 @@ applyTheme();
 byId("bar").hidden = !preferences.bar;
 const { cols, rows } = applyGeometry(innerHeight);
 const greeting = { page: randomId(), cols, rows, view: first.view };
-const socket = dial(greeting);
+const socket = dial(greeting, first.socketKey);
 const early: MessageEvent[] = [];
 socket.onmessage = (message) => early.push(message);
 // The screen looks live before it is, so keys are kept until the terminal can take them.

@@ -30,6 +30,7 @@ ROUTES: list[tuple[str, type[RequestHandler]]] = [
     ("/api/history", texts.HistoryHandler),
     ("/api/transcript", texts.TranscriptHandler),
     ("/api/uploads", uploads.UploadHandler),
+    ("/api/uploads/discard", uploads.DiscardHandler),
     ("/api/uploads/([^/]+)", uploads.StoredUploadHandler),
     ("/api/([a-z/-]+)", OperationHandler),
     ("/integration/([a-z-]+)", IntegrationHandler),

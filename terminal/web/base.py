@@ -21,6 +21,7 @@ from terminal.web.tokens import Access
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
+OWN_HEADER = "X-Agent-Terminal"  # marks the page's requests, and our errors
 
 
 @dataclass(frozen=True)
@@ -58,15 +59,13 @@ class Handler(RequestHandler):
         await self.site.access.admit(self)
 
     def check_origin(self, origin: str) -> bool:
-        """Return whether our own page sent this. A proxy may have rewritten Host.
+        """Return whether our own page sent this.
 
-        No other site can make a browser send these headers.
+        Host is no guide: proxies replace it, or drop its port. No other site can make a browser
+        send either of these headers, and over plain HTTP only the second one comes.
         """
         headers = self.request.headers
-        if headers.get("Sec-Fetch-Site") == "same-origin":
-            return True
-        hosts = [self.request.host, *headers.get("X-Forwarded-Host", "").split(",")]
-        return origin.partition("://")[2].lower() in {host.strip().lower() for host in hosts} - {""}
+        return headers.get("Sec-Fetch-Site") == "same-origin" or OWN_HEADER in headers
 
     def check_trusted_origin(self, origin: str) -> bool:
         return self.check_origin(origin)
@@ -110,7 +109,7 @@ class Handler(RequestHandler):
             case OSError():
                 message = f"The server could not do that: {error.strerror or error}."
         self.set_header("Content-Type", "text/plain; charset=utf-8")
-        self.set_header("X-Agent-Terminal", "error")  # the page shows no proxy's text
+        self.set_header(OWN_HEADER, "error")  # the page shows no proxy's text
         self.finish(message)
 
     def log_exception(

@@ -50,6 +50,7 @@ class IngressAccess:
         events.user_listeners.append(lambda _: self._close_lapsed_sockets())
         self.code = LogCode("the page")
         self._signer = Signer(paths.data / "grant-key")
+        self.socket_key = self._signer.sign("socket")
         self._sockets = WeakKeyDictionary[SocketHandler, Grant]()
         self._gate = (DIST / "gate.html").read_bytes()
 

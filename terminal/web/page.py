@@ -33,6 +33,7 @@ class PageHandler(Handler):
             with suppress(TmuxError):  # the socket will bring the screen
                 screen = await asyncio.to_thread(styled_screen, hub.tmux, pane)
         first = {"build": assets.build, "view": view, "state": state, "screen": screen}
+        first["socketKey"] = self.site.access.socket_key
         data = msgspec.json.encode(first).replace(b"<", b"\\u003c")
         policy = [
             "default-src 'none'",

@@ -11,6 +11,7 @@ from helpers.base.errors import UserError
 from terminal.protocol import Beat, Greeting, Message, Problem, Topic
 from terminal.session.viewer import Viewer, join
 from terminal.web.base import Handler
+from terminal.web.tokens import same
 
 BEAT_MS = 1000
 POLICY_VIOLATION = 1008
@@ -19,6 +20,14 @@ POLICY_VIOLATION = 1008
 class SocketHandler(Handler, WebSocketHandler):
     _viewer: Viewer | None = None
     _beat: PeriodicCallback | None = None
+
+    def check_origin(self, origin: str) -> bool:
+        """A socket can carry no header of ours, so the page offers a key as its subprotocol."""
+        offered = self.request.headers.get("Sec-WebSocket-Protocol", "")
+        return same(offered, self.site.access.socket_key)
+
+    def select_subprotocol(self, subprotocols: list[str]) -> str | None:
+        return subprotocols[0] if subprotocols else None
 
     async def open(self, *args: str, **kwargs: str) -> None:
         self.set_nodelay(True)

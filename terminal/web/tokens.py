@@ -17,6 +17,8 @@ COOKIE_DAYS = 365
 
 
 class Access(Protocol):
+    socket_key: str  # only our page can read it. Alone it admits nobody.
+
     async def admit(self, handler: RequestHandler) -> None:
         """Raises HTTPError unless the request may go on."""
 
@@ -42,6 +44,7 @@ class TokenAccess:
     def __init__(self, paths: Paths) -> None:
         signer = Signer(paths.data / "token")
         self.token, self._sign = signer.secret, signer.sign
+        self.socket_key = signer.sign("socket")
         # Cookies ignore ports, so two servers on one host need different names.
         self._cookie_name = f"agent_terminal_{self._sign('name')[:8]}"
 

@@ -4,6 +4,7 @@ import asyncio
 import os
 from pathlib import Path
 from typing import BinaryIO
+from urllib.parse import unquote
 
 import msgspec
 from tornado.http1connection import HTTP1Connection
@@ -21,7 +22,10 @@ _one_at_a_time = asyncio.Lock()
 
 class UploadQuery(msgspec.Struct):
     id: Id | None = None  # a retry with the same id replaces the file rather than adding one
-    name: str = ""
+
+
+class Discard(msgspec.Struct):
+    name: str
 
 
 @stream_request_body
@@ -55,8 +59,9 @@ class UploadHandler(Handler):
         if not self._file:
             return
         received, stem = Path(self._file.name), self._query.id or os.urandom(6).hex()
+        original_name = unquote(self.request.headers.get("X-File-Name", ""))
         async with _one_at_a_time:
-            name = await _store(received, stem, self._query.name.replace("\0", "")[-200:])
+            name = await _store(received, stem, original_name.replace("\0", "")[-200:])
             await asyncio.to_thread(prune, self.site.paths, self.site.hub.options)
         path = self.site.paths.images / name
         await self.reply({"name": name, "path": str(path), "image": is_image(path)})
@@ -81,8 +86,12 @@ class StoredUploadHandler(Handler):
         self.set_header("Content-Type", IMAGE_TYPES[file.suffix])
         self.finish(await asyncio.to_thread(file.read_bytes))
 
-    def delete(self, name: str) -> None:
-        find_upload(self.site.paths, name).unlink()
+
+class DiscardHandler(Handler):
+    async def post(self) -> None:
+        name = self.body(Discard).name
+        await asyncio.to_thread(lambda: find_upload(self.site.paths, name).unlink())
+        await self.reply({})
 
 
 async def _store(received: Path, stem: str, original_name: str) -> str:

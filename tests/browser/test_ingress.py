@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 from helpers.base.paths import Paths
 from helpers.changes.history import open_history
 from tests.browser.tab import DESKTOP, PHONE, PLAIN_HTTP_HOST, Tab
+from tests.browser.test_uploads import pick
 from tests.fakes.container import SLUG
 from tests.fakes.core import PASSWORD, USERNAME
 from tests.fakes.ingress import PREFIX, SupervisedCore
@@ -65,10 +66,10 @@ def add_user(home, group):
 def sign_in(home, browser):
     contexts = []
 
-    def open_page(username=USERNAME, device=DESKTOP, path=SLUG):
+    def open_page(username=USERNAME, device=DESKTOP, path=SLUG, port=home.port):
         contexts.append(browser.new_context(**device))
         page = contexts[-1].new_page()
-        page.goto(f"http://{PLAIN_HTTP_HOST}:{home.port}/{path}")
+        page.goto(f"http://{PLAIN_HTTP_HOST}:{port}/{path}")
         page.locator("input[name=username]").fill(username)
         page.locator("input[name=password]").fill(PASSWORD)
         page.keyboard.press("Enter")
@@ -124,6 +125,38 @@ def test_an_admin_types_pastes_and_reconnects_with_no_login(addon, home, model, 
     assert (home.requests.count(""), "grant" in home.requests) == (1, False)
 
 
+def test_a_phone_wakes_with_an_expired_session_and_uploads_files_of_any_name(addon, home, sign_in):
+    addon.set_options(auto_launch=False)
+    addon.start()
+    page = sign_in(device=PHONE)
+    # The panel's own renewal, which comes once a minute, is left out.
+    page.add_init_script("""{
+        const every = setInterval;
+        window.setInterval = (job, ms) => (ms === 60000 ? 0 : every(job, ms));
+    }""")
+    page.reload()
+    tab = terminal_in(page)
+    home.expire_sessions()
+    home.cut_sockets()
+    tab.send("echo $((6 * 7))")
+    tab.wait_for("42")
+    expect(tab.notices).to_be_empty()
+
+    def stored():
+        return [file.name for file in addon.data.glob("images/[!.]*")]
+
+    names = {"concat(1).txt": "concat_1_", "<script>é.txt": "script", "union all select.txt": "all"}
+    for name, part in names.items():  # Core refuses an address with any of these
+        home.expire_sessions()
+        pick(tab, {name: b"text"})
+        expect(tab.button(f"Remove {name}")).to_be_visible()
+        expect(tab.frame.get_by_role("progressbar")).to_have_count(0)
+        assert [part in one for one in stored()] == [True]
+        home.expire_sessions()
+        tab.button(f"Remove {name}").click()
+        tab.until(lambda: not stored())
+
+
 def test_a_non_admin_who_claims_the_owners_id_gets_nothing(addon, home, sign_in):
     addon.start()
     addon.wait_for("Codex")
@@ -140,8 +173,9 @@ def test_a_non_admin_who_claims_the_owners_id_gets_nothing(addon, home, sign_in)
     attempts = """async ticket => {
         const socket = new WebSocket(new URL("socket?page=a&cols=80&rows=24", location));
         const heard = new Promise(done => socket.onclose = socket.onmessage = e => done(e.type));
-        const post = body => fetch("grant", {method: "POST", body: JSON.stringify(body)});
-        const keys = fetch("api/settings/ssh-keys", {method: "POST"});
+        const init = {method: "POST", headers: {"X-Agent-Terminal": "page"}};
+        const post = body => fetch("grant", {...init, body: JSON.stringify(body)});
+        const keys = fetch("api/settings/ssh-keys", init);
         const tries = [post({ticket}), post({code: ""}), fetch("api/state"), keys];
         return [await heard, ...(await Promise.all(tries)).map(({status}) => status)];
     }"""
@@ -192,8 +226,8 @@ def test_the_theme_is_followed_and_a_demoted_admin_is_cut_off(addon, home, sign_
         return name in lines
 
     with open_history(Paths(addon.config, addon.data)):  # holds up a request that was admitted
-        slow = "window.slow = fetch('api/desk/detail', {method: 'POST', body: '{\"id\": 0}'}); 1"
-        tab.frame.evaluate(slow)
+        slow = {"method": "POST", "headers": {"X-Agent-Terminal": "page"}, "body": '{"id": 0}'}
+        tab.frame.evaluate("init => { window.slow = fetch('api/desk/detail', init) }", slow)
         until(lambda: runs("desk/detail"))
         with home.client() as core:
             core.ws("config/auth/update", user_id=user, group_ids=["system-users"])

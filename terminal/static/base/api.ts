@@ -1,4 +1,9 @@
-// Every address is relative, so the page works under any prefix.
+// Every address is relative, so the page works under any prefix. User text never goes into one:
+// Home Assistant refuses an address that looks like SQL or a script.
+import { isInPanel, renewSession } from "./frontend";
+
+/** Marks our requests, as no other site can, and our server's errors. */
+export const OWN_HEADER = "X-Agent-Terminal";
 
 /** A frame on another site gets no cookie, so there the token goes with each request. */
 const token = window.top === window ? null : new URLSearchParams(location.search).get("token");
@@ -40,13 +45,24 @@ export const loadModule = <Module>(loading: Promise<Module>) => loading.catch(un
 
 /** Fetch, and reject with an error whose message can be shown. */
 export async function request(url: URL, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, init).catch(unreachable);
+  const send = () => fetch(url, { ...init, headers: { [OWN_HEADER]: "page" } }).catch(unreachable);
+  let response = await send();
+  if (isInPanel && response.status === 401) {
+    await renewSession().catch(unreachable);
+    response = await send();
+  }
   const { ok, status, headers } = response;
   if (ok) return response;
-  if (headers.has("X-Agent-Terminal")) throw new Refusal(await response.text(), status);
-  // A proxy wrote this, and not for people.
-  if (status === 401 || status === 403) throw new Refusal("Reload the page to sign in.", status);
-  return unreachable();
+  if (headers.has(OWN_HEADER)) throw new Refusal(await response.text(), status);
+  throw proxyError(status);
+}
+
+/** Return our words for an error that a proxy wrote, and not for people. */
+export function proxyError(status: number): Error {
+  if (status === 401 || status === 403) return new Refusal("Reload the page to sign in.", status);
+  if (status === 413)
+    return new Refusal("This is too large for the reverse proxy. Raise its size limit.", status);
+  return new Unreachable();
 }
 
 export async function getJson<Reply>(

@@ -1,11 +1,8 @@
 // What a browser without a grant gets through ingress. It earns one, unseen if it can.
 import { getJson, postJson, Refusal } from "../base/api";
 import { byId } from "../base/dom";
+import { askHomeAssistant } from "../base/frontend";
 import { applyTheme } from "../base/theme";
-
-interface Frontend {
-  hassConnection?: Promise<{ conn: { sendMessagePromise(message: object): Promise<unknown> } }>;
-}
 
 const PATIENCE_MS = 12_000;
 const RETRY_MS = 3000;
@@ -25,14 +22,7 @@ async function present(evidence: object): Promise<void> {
 }
 
 async function prove(): Promise<void> {
-  const connection = (parent as Frontend).hassConnection;
-  if (!connection) throw new Error("Only Home Assistant can confirm who you are.");
-  const { conn } = await connection;
-  await conn.sendMessagePromise({
-    type: "fire_event",
-    event_type: event,
-    event_data: { challenge },
-  });
+  await askHomeAssistant({ type: "fire_event", event_type: event, event_data: { challenge } });
   await present({ ticket });
 }
 

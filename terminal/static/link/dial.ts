@@ -7,6 +7,8 @@ export interface FirstData {
   view: string;
   state: State;
   screen: string;
+  /** Shows the server that a socket is ours, whatever a proxy does to the Host header. */
+  socketKey: string;
 }
 
 /** What the inline script leaves for the main one. */
@@ -23,10 +25,10 @@ declare global {
   }
 }
 
-export function dial(greeting: Greeting): WebSocket {
+export function dial(greeting: Greeting, key: string): WebSocket {
   const url = address("socket", { ...greeting });
   url.protocol = url.protocol.replace("http", "ws");
-  const socket = new WebSocket(url);
+  const socket = new WebSocket(url, key);
   socket.binaryType = "arraybuffer";
   return socket;
 }

@@ -17,7 +17,11 @@ const SILENCE_MS = 2500; // the server beats every second
 const WAKE_MS = 1200;
 const DIAL_MS = [4000, 4000, 8000, 15000];
 const RETRY_MS = [0, 100, 250, 500, 500, 1000, 1000, 1000, 2000];
-const ASK_WHY_AFTER = 3; // failures
+const ASK_WHY_MS = 10_000;
+const BLOCKED_AFTER = 4; // sockets that failed in a row, while the server answered over HTTP
+const BLOCKED =
+  "Agent Terminal is running, but its live connection does not get through. " +
+  "If you use a reverse proxy, turn on its WebSocket support. A VPN or a filter may block it too.";
 
 const step = (steps: number[], index: number) => steps[Math.min(index, steps.length - 1)] ?? 0;
 
@@ -33,6 +37,7 @@ export class Link {
   state: State;
   socket: WebSocket;
   private failures = 0;
+  private blocked = 0;
   private heardAt = Date.now();
   private timer = 0;
 
@@ -98,6 +103,7 @@ export class Link {
 
   private receive({ data }: MessageEvent): void {
     this.heardAt = Date.now();
+    this.blocked = 0;
     this.after(SILENCE_MS, () => this.drop());
     if (typeof data === "string") this.handle(JSON.parse(data));
     else this.output.emit(new Uint8Array(data));
@@ -130,8 +136,9 @@ export class Link {
   private drop(): void {
     this.socket.onmessage = this.socket.onclose = null;
     this.socket.close();
-    this.after(step(RETRY_MS, this.failures), () => this.adopt(dial(this.boot.greeting)));
-    if (++this.failures % ASK_WHY_AFTER === 0) this.askWhy();
+    const { greeting, socketKey } = this.boot;
+    this.after(step(RETRY_MS, this.failures++), () => this.adopt(dial(greeting, socketKey)));
+    if (!this.connected) this.askWhy();
     this.connected = false;
     this.changed.emit();
   }
@@ -144,12 +151,16 @@ export class Link {
     this.after(WAKE_MS, () => this.drop());
   }
 
-  /** A socket never says why it was refused. */
-  private askWhy(): void {
-    request(address("api/state")).catch((error) => {
-      const refused = error instanceof Refusal && [401, 403].includes(error.status);
-      if (refused && !this.connected) notify("refused", { text: error.message, tone: "bad" });
-    });
+  /** A socket never says why it failed. The request also renews an expired ingress session. */
+  private async askWhy(): Promise<void> {
+    const explain = (text: string) => this.connected || notify("refused", { text, tone: "bad" });
+    try {
+      await request(address("api/state"), { signal: AbortSignal.timeout(ASK_WHY_MS) });
+      if (++this.blocked === BLOCKED_AFTER) explain(BLOCKED);
+    } catch (error) {
+      this.blocked = 0;
+      if (error instanceof Refusal && [401, 403].includes(error.status)) explain(error.message);
+    }
   }
 
   private after(delay: number, action: () => void): void {

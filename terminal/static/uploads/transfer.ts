@@ -1,5 +1,6 @@
 // Gets one file to the server: smaller if the link is slow, and again if the link drops.
-import { address } from "../base/api";
+import { address, OWN_HEADER, proxyError } from "../base/api";
+import { isInPanel, renewSession } from "../base/frontend";
 
 const MAX_BYTES = 50 << 20;
 const MAX_SIDE = 2000;
@@ -26,20 +27,18 @@ export async function transfer(file: File, how: Transfer): Promise<Stored> {
   const body = how.slow ? await shrunk(file) : file;
   for (const delay of RETRY_MS) {
     how.cancelled.throwIfAborted();
-    const { status, responseText } = await post(
-      address("api/uploads", { id: how.id, name: file.name }),
-      body,
-      how,
-    );
-    if (status === 200) return JSON.parse(responseText);
-    if (!GATEWAY_DOWN.includes(status)) throw new Error(responseText);
+    const reply = await post(file.name, body, how);
+    if (reply.status === 200) return JSON.parse(reply.responseText);
+    if (reply.getResponseHeader(OWN_HEADER)) throw new Error(reply.responseText);
+    if (isInPanel && reply.status === 401) await renewSession().catch(() => {});
+    else if (!GATEWAY_DOWN.includes(reply.status)) throw proxyError(reply.status);
     await new Promise((resume) => setTimeout(resume, delay));
   }
   throw new Error("The server cannot be reached.");
 }
 
 /** fetch cannot report an upload's progress. */
-function post(url: URL, body: Blob, how: Transfer): Promise<XMLHttpRequest> {
+function post(name: string, body: Blob, how: Transfer): Promise<XMLHttpRequest> {
   return new Promise((finish) => {
     const request = new XMLHttpRequest();
     const stopListening = how.onNewLink(() => request.abort());
@@ -49,7 +48,9 @@ function post(url: URL, body: Blob, how: Transfer): Promise<XMLHttpRequest> {
       stopListening();
       finish(request);
     };
-    request.open("POST", url);
+    request.open("POST", address("api/uploads", { id: how.id }));
+    request.setRequestHeader(OWN_HEADER, "page");
+    request.setRequestHeader("X-File-Name", encodeURIComponent(name));
     request.send(body);
   });
 }

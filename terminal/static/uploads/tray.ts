@@ -1,5 +1,5 @@
 // Attachments on their way to the prompt: with the command bar they wait for Send.
-import { address, request } from "../base/api";
+import { address, postJson } from "../base/api";
 import { addStyles, byId, el, keepFocus, randomId } from "../base/dom";
 import { iconButton } from "../base/icons";
 import { notify } from "../base/notices";
@@ -118,8 +118,7 @@ export class Tray {
     const progress = el("progress", { value: "0", "aria-label": `Uploading ${item.label}` });
     const remove = iconButton("close", `Remove ${item.label}`, () => {
       cancel.abort();
-      if (item.stored)
-        request(address(`api/uploads/${item.stored.name}`), { method: "DELETE" }).catch(() => {});
+      if (item.stored) postJson("api/uploads/discard", item.stored).catch(() => {});
       this.drop(item);
     });
     const chip = el("li", {}, el("div", {}, el("span", {}, item.label), file && progress), remove);

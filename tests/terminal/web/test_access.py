@@ -59,14 +59,14 @@ def test_a_damaged_key_is_replaced(tmp_path, damaged):
 def test_other_sites_cannot_drive_it(app):
     app.run()
     cookie = cookie_for(app)
-    for origin in ("http://evil.test", "null", "http://127.0.0.1:1", ""):
-        headers = {"Cookie": cookie, "Origin": origin}
+    for origin in ("http://evil.test", "null", "http://127.0.0.1", ""):
+        headers = {"Cookie": cookie, "Origin": origin, "Host": "127.0.0.1"}  # with no port
         assert app.request("/api/uploads", "POST", b"text", headers, token=False)[0] == 403
-    with pytest.raises(websocket.WebSocketBadStatusException, match="403"):
-        Client(app, origin="http://evil.test")
+        with pytest.raises(websocket.WebSocketBadStatusException, match="403"):
+            Client(app, origin=origin or "http://evil.test", host="127.0.0.1", subprotocols=["a"])
     rebound = {"Cookie": cookie, "Host": f"evil.test:{app.port}"}
     assert app.request("/", headers=rebound, token=False)[0] == 401
-    proxied = {"Origin": "https://home.test", "X-Forwarded-Host": "home.test"}
+    proxied = {"Origin": "https://home.test", "X-Agent-Terminal": "page"}
     assert app.request("/api/uploads", "POST", b"text", proxied)[0] == 200
 
 

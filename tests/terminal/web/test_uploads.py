@@ -9,7 +9,7 @@ from tests.waiting import until
 
 
 def upload(app, content, name="file"):
-    status, _, body = app.request(f"/api/uploads?name={name}", "POST", content)
+    status, _, body = app.request("/api/uploads", "POST", content, {"X-File-Name": name})
     return status, json.loads(body) if status == 200 else body.decode()
 
 
@@ -32,7 +32,7 @@ def test_pictures_are_served_back_and_text_never_is(app):
     assert (app.data / "images" / page["name"]).read_bytes() == b"<svg onload=alert(1)>"
     assert app.request(f"/api/uploads/{page['name']}")[0] == 404
     assert app.request("/api/uploads/..%2Ftoken")[0] == 400
-    assert app.request(f"/api/uploads/{page['name']}", "DELETE")[0] == 200
+    assert app.request("/api/uploads/discard", "POST", json.dumps(page))[0] == 200
     assert stored(app) == [picture["name"]]
 
 
