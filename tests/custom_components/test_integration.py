@@ -34,7 +34,7 @@ def run_from_an_automation(home, ha, addon, phone, name):
     phone.received.clear()
     ha.post("/api/events/go", {"prompt": writing(name, file, "approved"), "agent": name})
     notice = phone.notice("task")
-    assert f"{file}:\napproved" in notice["message"]
+    assert f"{file.name}, a new file\n+approved" in notice["message"]
     assert notice["data"]["url"] == "/app/local_agent_terminal"
     assert notice["needs_unlock"]
     task = becomes(ha, "binary_sensor.agent_terminal_task_running", "on")["task_id"]
