@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shlex
 import statistics
 import subprocess
 import tempfile
@@ -11,6 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from bench.house import write_packages
+from helpers.agents.permissions import command_variables, guard_command
 from helpers.base.paths import Paths, own_module
 from helpers.changes.working_tree import COARSEST_CLOCK_NS
 from tests.fakes.core import RealCore
@@ -21,7 +23,16 @@ FILES_PER_FOLDER = 20
 DATABASE_BYTES = 2 << 30
 # Quicker than an integration with real entities, and the same to whoever reads /api/states.
 CROWD = """\
+from homeassistant.helpers import entity_registry
+
+
 async def async_setup(hass, config):
+    async def register(call):
+        registry = entity_registry.async_get(hass)
+        for n in range(call.data["count"]):
+            registry.async_get_or_create("sensor", "crowd", str(n))
+    hass.services.async_register("crowd", "register", register)
+
     async def grow(call):
         for n in range(call.data["count"]):
             state = "unavailable" if n % 10 == 0 else "21.5"
@@ -45,6 +56,12 @@ def timed(paths: Paths, command: list[str], stdin: object = None, **variables: s
     content, start = json.dumps(stdin).encode(), time.perf_counter()
     subprocess.run(command, env=environment, input=content, stdout=subprocess.DEVNULL, check=True)
     return (time.perf_counter() - start) * 1_000
+
+
+def tool_hook(paths: Paths, name: str, command: str) -> float:
+    event = {"hook_event_name": name, "session_id": "bench", "cwd": str(paths.config)}
+    event |= {"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": ""}
+    return timed(paths, shlex.split(guard_command(paths, "codex")), event)
 
 
 def median(measure: Callable[[], float], runs: int) -> float:
@@ -81,13 +98,16 @@ def checkpoints(scratch: Path, count: int) -> Iterator[Row]:
     turns = []
     for turn in range(21 if target else 5):
         before, bare = hook("UserPromptSubmit"), hook("SessionStart")
+        added = tool_hook(paths, "PreToolUse", "./edit") - tool_hook(paths, "PreToolUse", "ls")
         for number in range(3):
             (paths.config / f"note{number}.md").write_text(f"turn {turn}\n" * 100)
-        turns.append((bare, before - bare, hook("Stop") - bare))
-    bare, before, after = map(statistics.median, zip(*turns, strict=True))
+        added += tool_hook(paths, "PostToolUse", "./edit") - tool_hook(paths, "PostToolUse", "ls")
+        turns.append((bare, before - bare, added, hook("Stop") - bare))
+    bare, before, call, after = map(statistics.median, zip(*turns, strict=True))
     yield f"{count:,} files: a hook with no checkpoint", bare, None
     yield f"{count:,} files: added by the checkpoint before a turn", before, target
-    yield f"{count:,} files: added by the one after it, with 3 files changed", after, target
+    yield f"{count:,} files: added by those round a command that changes 3 files", call, None
+    yield f"{count:,} files: added by the one after the turn", after, target
     yield f"{count:,} files: `changes list`", median(lambda: changes("list"), 5), None
     yield f"{count:,} files: `changes undo`", median(lambda: changes("undo", "--yes"), 5), None
 
@@ -114,12 +134,49 @@ def with_core(scratch: Path) -> Iterator[Row]:
             yield label, run("ha-monitor", "once"), 2_000 if count == ENTITIES else None
 
 
+def through_core(scratch: Path) -> Iterator[Row]:
+    """What recording adds to an approved `ha-cli ws`, against a command that records nothing."""
+    with RealCore(scratch / "config", CROWDED_HOME) as core:
+        paths, client = Paths(core.config, scratch / "data"), core.client()
+        client.post("/api/services/crowd/register", {"count": ENTITIES}, slow=True)
+        variables = core.environment() | command_variables()
+        prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "bench", "prompt": "Go"}
+        timed(paths, [*own_module("terminal.hook"), "codex"], prompt)
+
+        def turn(command: str, **message: object) -> float:
+            taken = sum(
+                tool_hook(paths, name, command) for name in ("PreToolUse", "PermissionRequest")
+            )
+            if command != "ls":
+                taken += timed(paths, [*own_module("helpers.changes.tool_calls"), command])
+            taken += timed(paths, ["ha-cli", "ws", json.dumps(message)], **variables)
+            return taken + tool_hook(paths, "PostToolUse", command)
+
+        def rename() -> float:
+            name, entity = str(random.random()), {"entity_id": "sensor.crowd_7"}
+            recorded = turn("./rename", type="config/entity_registry/update", name=name, **entity)
+            return recorded - turn("ls", type="config/entity_registry/get", **entity)
+
+        def remove_area() -> float:
+            client.ws("config/area_registry/create", name="a")
+            recorded = turn("./remove", type="config/area_registry/delete", area_id="a")
+            return recorded - turn("ls", type="config/area_registry/list")
+
+        yield f"{ENTITIES:,} entities: added to a turn that renames one", median(rename, 9), 300
+        yield (
+            f"{ENTITIES:,} entities: added to one that removes an area",
+            median(remove_area, 9),
+            300,
+        )
+
+
 def main() -> None:
     print("| What | Median, ms | Target, ms |\n|---|---|---|")
     parts: list[Callable[[Path], Iterator[Row]]] = [
         lambda scratch: checkpoints(scratch, FILES),
         lambda scratch: checkpoints(scratch, FILES * 10),
         with_core,
+        through_core,
     ]
     for part in parts:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

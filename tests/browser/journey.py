@@ -84,6 +84,7 @@ class Journey:
             tab.prompt(WISH)
         tab.in_state("approval")
         tab.wait_for("1. Yes")
+        expect(tab.button("Approve")).to_be_enabled()  # until then it is drawn faint
         self.look("approval")
         assert self.automations.read_text() == "[]\n"
         tab.button("Approve").click() if has_bar else tab.press("y")
