@@ -80,7 +80,7 @@ def _variable_settings(variables: Mapping[str, str]) -> list[str]:
 
 
 def hook_flags(commands: Mapping[str, list[str]]) -> list[str]:
-    """Registers our hooks and vouches for them alone; the user's hooks are reviewed as ever."""
+    """Return the flags that register our hooks and trust them; the user's are still reviewed."""
     import hashlib  # the guard imports this module on every tool call
 
     flags, trust = [], []

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from helpers.agents.events import ToolCall
 from helpers.agents.house_tools import own_tool
-from helpers.approvals.diffs import TooLargeError, edit_part, shown_path
+from helpers.approvals.diffs import DiffTooLargeError, edit_part, shown_path
 from helpers.approvals.request import TOO_LONG, ApprovalRequest, RequestPart, fit_to_show
 from helpers.base.paths import Paths
 
@@ -53,7 +53,7 @@ def _edit(paths: Paths, call: ToolCall) -> ApprovalRequest:
     request = ApprovalRequest(f"{verb} {what}", warning=OUTSIDE if is_outside else "")
     try:
         parts = [edit_part(edit, folder, paths.config) for edit in call.edits]
-    except TooLargeError:
+    except DiffTooLargeError:
         return replace(request, problem=TOO_LONG)
     except OSError as error:
         return replace(request, problem=f"The file cannot be read: {error.strerror}.")

@@ -14,7 +14,7 @@ CONTEXT_LINES = 2
 MAX_COMPARED_LINES = 2_000  # difflib takes quadratic time; more are shown as replaced whole
 
 
-class TooLargeError(Exception):
+class DiffTooLargeError(Exception):
     pass
 
 
@@ -55,7 +55,7 @@ def diff(before: str, after: str) -> str:
     old, new = old[start : len(old) - end], new[start : len(new) - end]
     if max(len(old), len(new)) > MAX_COMPARED_LINES:
         if sum(map(len, old + new)) > MAX_CHARACTERS:
-            raise TooLargeError
+            raise DiffTooLargeError
         groups = [[("replace", 0, len(old), 0, len(new))]]
     else:
         groups = [*difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(CONTEXT_LINES)]
@@ -82,5 +82,5 @@ def _read(file: Path) -> str | None:
     if not file.is_file():
         return None
     if file.stat().st_size > MAX_FILE_BYTES:
-        raise TooLargeError
+        raise DiffTooLargeError
     return file.read_text(encoding="utf-8", errors="replace")

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from helpers.agents.events import ToolCall
 from helpers.agents.house_tools import own_tool
-from helpers.approvals.diffs import TooLargeError, diff
+from helpers.approvals.diffs import DiffTooLargeError, diff
 from helpers.approvals.request import ApprovalRequest, RequestPart
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
@@ -74,7 +74,7 @@ CHANGE_DESK_COMMANDS = {
 
 def explain(paths: Paths, call: ToolCall, plain: ApprovalRequest) -> ApprovalRequest:
     """Return the request in plain words, or `plain` for a call that we do not understand."""
-    with suppress(UserError, NotPlainError, TooLargeError, *WRONG_SHAPE):
+    with suppress(UserError, NotPlainError, DiffTooLargeError, *WRONG_SHAPE):
         if call.kind != "shell":
             return _tool(paths, own_tool(call.tool), call.input, plain)
         (_, words), *others = split_commands(call.text)

@@ -16,7 +16,7 @@ def judge_all(scope: Scope, findings: Findings, state: CheckState) -> Judged:
     standing = set(state.standing)
 
     def was_hidden(problem: ConfigProblem) -> bool:
-        """A syntax error had hidden it, or an undo has brought back something harmless."""
+        """Tell whether it is old: hidden by a syntax error, or harmless and back by an undo."""
         assert scope.entry
         is_back = scope.entry.kind == "undo" and problem.kind in TOLERATED_WHEN_OLD
         return (findings.digests_before is None or is_back) and key_of(problem) in standing

@@ -10,6 +10,8 @@ from pathlib import Path
 from stat import S_IMODE, S_ISLNK
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from helpers.base.errors import UserError
 from helpers.base.files import temporary_beside, write_atomic
 from helpers.base.paths import Paths
@@ -34,7 +36,7 @@ class UndoRequest(NamedTuple):
     keep_later: bool = False  # leave as it is whatever has a later edit that collides
 
 
-class UndoResult(NamedTuple):
+class UndoResult(Struct):
     id: int  # the undo's own entry
     restored: list[str]
     refused: dict[str, str]

@@ -56,5 +56,5 @@ def main(question: tuple[str, ...], names: tuple[str, ...], timeout: int, as_jso
             facts = f" ({reply.model}, {reply.seconds:g} s)" if reply.model else ""
             click.secho(f"── {reply.label}{facts} ──", bold=True)
             click.echo(reply.answer or f"No answer. {reply.failure}")
-            click.secho(f"Walls: {reply.walls}\n" if reply.walls else "", dim=True)
+            click.secho(f"Isolation: {reply.walls}\n" if reply.walls else "", dim=True)
     sys.exit(not was_answered)

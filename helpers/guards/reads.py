@@ -114,7 +114,7 @@ def _opened(words: list[str], places: Places, operator: str) -> list[str]:
 def _reach(
     program: str, flags: set[str], operands: list[str], places: Places
 ) -> tuple[Callable[[str], bool], list[str]]:
-    """The files that a command opens, and the test that they must pass."""
+    """Return the test that a command's files must pass, and the files that it opens."""
     if program == "sed":
         if not operands or not re.fullmatch(r"(\d+(,(\d+|\$))?p;?)+", operands[0]):
             raise NotPlainError
@@ -129,7 +129,7 @@ def _reach(
 def _sort_arguments(
     arguments: list[str], plain: str, valued: dict[str, str]
 ) -> tuple[set[str], list[str]]:
-    """The flags, with each letter of a plain one counted by itself too, and the operands."""
+    """Return the flags and the operands. Each letter of a plain flag counts by itself too."""
     flags: set[str] = set()
     operands = []
     rest = iter(arguments)

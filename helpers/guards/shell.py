@@ -42,7 +42,7 @@ def split_commands(line: str) -> list[tuple[str, list[str]]]:
 
 
 def expand(word: str, folder: Path) -> list[str]:
-    """The arguments that a shell in `folder` makes of one word."""
+    """Return the arguments that a shell in `folder` makes of one word."""
     has_quotes = "'" in word or '"' in word  # else the pattern need not be compiled
     unquoted = re.sub(QUOTED, "", word) if has_quotes else word
     if "*" not in unquoted and "?" not in unquoted:

@@ -1,6 +1,5 @@
 """A stored map of the house, with an index of the words that people use for each entity."""
 
-import json
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -8,14 +7,15 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from helpers.base.errors import UserError
-from helpers.base.files import write_atomic
 from helpers.base.paths import Paths
+from helpers.base.stored import read_replaceable, write_record
 from helpers.house.words import search_words
 
 if TYPE_CHECKING:
     from helpers.ha.core import Core
 
 VERSION = 1
+MEMORY_FILE = "site-memory.json"
 NOTES_FILE = "HA_SITE_NOTES.md"
 MAX_NOTES_CHARACTERS = 64_000
 ENTRIES_PER_REQUEST = 5_000  # the Supervisor's proxy takes messages of up to 4 MiB
@@ -86,17 +86,14 @@ def refresh(core: "Core", paths: Paths) -> SiteMemory:
         names=names,
         context=context,
     )
-    write_atomic(paths.cache / "site-memory.json", json.dumps(memory).encode(), durable=False)
+    write_record(paths.cache / MEMORY_FILE, memory, durable=False)
     return memory
 
 
 def load(paths: Paths) -> SiteMemory | None:
     """Return the stored map, or None if it is missing, damaged or of another version."""
-    try:
-        memory: SiteMemory = json.loads((paths.cache / "site-memory.json").read_bytes())
-        return memory if memory["version"] == VERSION else None
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return None
+    memory = read_replaceable(paths.cache / MEMORY_FILE, SiteMemory)
+    return memory if memory and memory["version"] == VERSION else None
 
 
 def read_notes(paths: Paths) -> str:

@@ -8,7 +8,7 @@ from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.tasks import integration
 from helpers.tasks.records import Status, database_file, news_folder
-from terminal.operations.table import tasks  # loaded lazily: a home with no tasks is spared SQLite
+from terminal import operations  # loads lazily: a home with no tasks is spared SQLite
 from terminal.protocol import TaskRequest
 from terminal.publisher import Publisher
 from terminal.services.change_signal import ChangeSignal
@@ -59,7 +59,7 @@ class QueueSupervisor:
         self._wake.set()
 
     async def _check(self) -> None:
-        state = await asyncio.to_thread(lambda: tasks.supervise(self._paths))
+        state = await asyncio.to_thread(lambda: operations.tasks.supervise(self._paths))
         if self._queue != (queue := [(one.number, one.status) for one in state.active]):
             self._queue = queue
             self._sensors.notify()
@@ -69,7 +69,7 @@ class QueueSupervisor:
             shown = TaskRequest(task.task_id, task.title, request.id, request.content)
         self._show_request(shown)
         if state.owes_events:
-            await asyncio.to_thread(tasks.announce_results, self._paths)
+            await asyncio.to_thread(operations.tasks.announce_results, self._paths)
 
     def _show_request(self, request: TaskRequest | None) -> None:
         if self._hub.task_request == request:
@@ -84,7 +84,7 @@ class QueueSupervisor:
         self._phone.set("task", notification)
 
     def _answer(self, request_id: str, *, approve: bool) -> None:
-        tasks.answer(self._paths, tasks.TaskAnswer(request_id, approve))
+        operations.tasks.answer(self._paths, operations.tasks.TaskAnswer(request_id, approve))
 
 
 async def offer_discovery(paths: Paths, port: int) -> None:

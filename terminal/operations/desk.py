@@ -36,22 +36,13 @@ class UndoCommand(EntryId):
     reload: bool = False
 
 
-class Undone(Struct):
-    id: int  # the undo's own entry
-    restored: list[str]
-    refused: dict[str, str]
-    irreversible: list[str]
-    is_redo: bool
-    needs_reload: bool
-    reloaded: list[str] = []
-    not_reloaded: str = ""  # why
-
-
 class UndoReply(Struct):
-    """One of the two is set."""
+    """Either `preview` or `undone` is set."""
 
     preview: diffs.UndoPreview | None = None
-    undone: Undone | None = None
+    undone: undoing.UndoResult | None = None
+    reloaded: list[str] = []
+    not_reloaded: str = ""  # why
 
 
 class ApplyOptions(Struct, forbid_unknown_fields=True):
@@ -87,13 +78,13 @@ def undo(paths: Paths, request: UndoCommand) -> UndoReply:
     preview = undoing.preview_undo(paths, wanted)
     if not preview.steps or (preview.is_in_doubt and request.consent != preview.token):
         return UndoReply(preview=preview)
-    undone = Undone(*undoing.undo(paths, wanted, preview.token))
+    reply = UndoReply(undone=undoing.undo(paths, wanted, preview.token))
     if request.reload:
         try:
-            undone.reloaded = apply.reload(paths)
+            reply.reloaded = apply.reload(paths)
         except UserError as error:
-            undone.not_reloaded = str(error)
-    return UndoReply(undone=undone)
+            reply.not_reloaded = str(error)
+    return reply
 
 
 def check(paths: Paths) -> Verdict:

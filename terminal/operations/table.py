@@ -8,31 +8,12 @@ object of that type; a process has only `Paths`.
 from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from functools import partial
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple, get_type_hints
+from typing import Any, NamedTuple, get_type_hints
 
 import msgspec
 
+from terminal import operations
 from terminal.protocol import Topic
-
-
-class LazyModule:
-    """Imports one of this package's modules at first use, which keeps the idle server small."""
-
-    def __init__(self, name: str) -> None:
-        self._name = f"{__package__}.{name}"
-
-    def __getattr__(self, attribute: str) -> Any:
-        return getattr(import_module(self._name), attribute)
-
-
-if TYPE_CHECKING:
-    from terminal.operations import accounts, consultants, desk, house, sensors, settings
-    from terminal.operations import tasks as tasks
-else:
-    accounts, consultants, desk, house, sensors, settings, tasks = map(
-        LazyModule, ("accounts", "consultants", "desk", "house", "sensors", "settings", "tasks")
-    )
 
 
 class RunsIn(Enum):
@@ -63,56 +44,60 @@ class Operation(NamedTuple):
 
 # The integration's token opens only these. None of them approves a request or changes a setting.
 FOR_INTEGRATION = {
-    "tasks/start": Operation(THREAD, lambda: tasks.start),
-    "tasks/continue": Operation(THREAD, lambda: tasks.continue_),
-    "tasks/reply": Operation(THREAD, lambda: tasks.reply),
-    "tasks/cancel": Operation(THREAD, lambda: tasks.cancel),
-    "tasks/get": Operation(THREAD, lambda: tasks.get),
-    "tasks/list": Operation(THREAD, lambda: tasks.list_),
-    "tasks/status": Operation(SERVER, lambda: sensors.status),
-    "tasks/login-status": Operation(SERVER, lambda: accounts.login_status),
-    "tasks/start-login": Operation(SERVER, lambda: accounts.start_login, "accounts"),
-    "tasks/logout": Operation(SERVER, lambda: accounts.logout, "accounts"),
+    "tasks/start": Operation(THREAD, lambda: operations.tasks.start),
+    "tasks/continue": Operation(THREAD, lambda: operations.tasks.continue_),
+    "tasks/reply": Operation(THREAD, lambda: operations.tasks.reply),
+    "tasks/cancel": Operation(THREAD, lambda: operations.tasks.cancel),
+    "tasks/get": Operation(THREAD, lambda: operations.tasks.get),
+    "tasks/list": Operation(THREAD, lambda: operations.tasks.list_),
+    "tasks/status": Operation(SERVER, lambda: operations.sensors.status),
+    "tasks/login-status": Operation(SERVER, lambda: operations.accounts.login_status),
+    "tasks/start-login": Operation(SERVER, lambda: operations.accounts.start_login, "accounts"),
+    "tasks/logout": Operation(SERVER, lambda: operations.accounts.logout, "accounts"),
 }
 FOR_PAGE = FOR_INTEGRATION | {
-    "tasks/answer": Operation(THREAD, lambda: tasks.answer),
-    "tasks/delete": Operation(THREAD, lambda: tasks.delete),
-    "tasks/open": Operation(THREAD, lambda: tasks.open_, "tasks"),
-    "desk/state": Operation(PROCESS, lambda: desk.state),
-    "desk/status": Operation(PROCESS, lambda: desk.status),
-    "desk/detail": Operation(PROCESS, lambda: desk.detail),
-    "desk/undo": Operation(PROCESS, lambda: desk.undo),
-    "desk/check": Operation(PROCESS, lambda: desk.check),
-    "desk/offer": Operation(PROCESS, lambda: desk.offer),
-    "desk/reload": Operation(PROCESS, lambda: desk.reload),
-    "desk/restart": Operation(PROCESS, lambda: desk.restart),
-    "desk/dismiss": Operation(PROCESS, lambda: desk.dismiss),
-    "desk/checkpoint": Operation(PROCESS, lambda: desk.checkpoint),
-    "house/observe": Operation(PROCESS, lambda: house.observe),
-    "house/logs": Operation(PROCESS, lambda: house.logs),
-    "house/mcp": Operation(PROCESS, lambda: house.mcp),
-    "mall-cop/state": Operation(PROCESS, lambda: consultants.review_state),
-    "mall-cop/review": Operation(PROCESS, lambda: consultants.review, "mall-cop"),
-    "consultants/get": Operation(PROCESS, lambda: consultants.get),
-    "consultants/change": Operation(PROCESS, lambda: consultants.change, "settings"),
-    "accounts/get": Operation(THREAD, lambda: accounts.get),
-    "accounts/install": Operation(SERVER, lambda: accounts.install, "accounts"),
-    "accounts/start": Operation(SERVER, lambda: accounts.start, "accounts"),
-    "accounts/paste": Operation(SERVER, lambda: accounts.paste, "accounts"),
-    "accounts/cancel": Operation(SERVER, lambda: accounts.cancel, "accounts"),
-    "accounts/import": Operation(SERVER, lambda: accounts.import_, "accounts"),
-    "accounts/sign-out": Operation(SERVER, lambda: accounts.sign_out, "accounts"),
-    "settings/tasks": Operation(THREAD, lambda: settings.task_settings),
-    "settings/change-tasks": Operation(THREAD, lambda: settings.change_tasks, "settings"),
-    "settings/test-phone": Operation(THREAD, lambda: settings.test_phone),
-    "settings/install-integration": Operation(THREAD, lambda: settings.install, "settings"),
-    "settings/instructions": Operation(THREAD, lambda: settings.instructions),
-    "settings/save-instructions": Operation(THREAD, lambda: settings.save_instructions),
-    "settings/ssh-keys": Operation(THREAD, lambda: settings.ssh_keys),
-    "settings/approve-key": Operation(SERVER, lambda: settings.approve_key, "settings"),
-    "settings/revoke-key": Operation(SERVER, lambda: settings.revoke_key, "settings"),
+    "tasks/answer": Operation(THREAD, lambda: operations.tasks.answer),
+    "tasks/delete": Operation(THREAD, lambda: operations.tasks.delete),
+    "tasks/open": Operation(THREAD, lambda: operations.tasks.open_, "tasks"),
+    "desk/state": Operation(PROCESS, lambda: operations.desk.state),
+    "desk/status": Operation(PROCESS, lambda: operations.desk.status),
+    "desk/detail": Operation(PROCESS, lambda: operations.desk.detail),
+    "desk/undo": Operation(PROCESS, lambda: operations.desk.undo),
+    "desk/check": Operation(PROCESS, lambda: operations.desk.check),
+    "desk/offer": Operation(PROCESS, lambda: operations.desk.offer),
+    "desk/reload": Operation(PROCESS, lambda: operations.desk.reload),
+    "desk/restart": Operation(PROCESS, lambda: operations.desk.restart),
+    "desk/dismiss": Operation(PROCESS, lambda: operations.desk.dismiss),
+    "desk/checkpoint": Operation(PROCESS, lambda: operations.desk.checkpoint),
+    "house/observe": Operation(PROCESS, lambda: operations.house.observe),
+    "house/logs": Operation(PROCESS, lambda: operations.house.logs),
+    "house/mcp": Operation(PROCESS, lambda: operations.house.mcp),
+    "mall-cop/state": Operation(PROCESS, lambda: operations.consultants.review_state),
+    "mall-cop/review": Operation(PROCESS, lambda: operations.consultants.review, "mall-cop"),
+    "consultants/get": Operation(PROCESS, lambda: operations.consultants.get),
+    "consultants/change": Operation(PROCESS, lambda: operations.consultants.change, "settings"),
+    "accounts/get": Operation(THREAD, lambda: operations.accounts.get),
+    "accounts/install": Operation(SERVER, lambda: operations.accounts.install, "accounts"),
+    "accounts/start": Operation(SERVER, lambda: operations.accounts.start, "accounts"),
+    "accounts/paste": Operation(SERVER, lambda: operations.accounts.paste, "accounts"),
+    "accounts/cancel": Operation(SERVER, lambda: operations.accounts.cancel, "accounts"),
+    "accounts/import": Operation(SERVER, lambda: operations.accounts.import_, "accounts"),
+    "accounts/sign-out": Operation(SERVER, lambda: operations.accounts.sign_out, "accounts"),
+    "settings/tasks": Operation(THREAD, lambda: operations.settings.task_settings),
+    "settings/change-tasks": Operation(
+        THREAD, lambda: operations.settings.change_tasks, "settings"
+    ),
+    "settings/test-phone": Operation(THREAD, lambda: operations.settings.test_phone),
+    "settings/install-integration": Operation(
+        THREAD, lambda: operations.settings.install, "settings"
+    ),
+    "settings/instructions": Operation(THREAD, lambda: operations.settings.instructions),
+    "settings/save-instructions": Operation(THREAD, lambda: operations.settings.save_instructions),
+    "settings/ssh-keys": Operation(THREAD, lambda: operations.settings.ssh_keys),
+    "settings/approve-key": Operation(SERVER, lambda: operations.settings.approve_key, "settings"),
+    "settings/revoke-key": Operation(SERVER, lambda: operations.settings.revoke_key, "settings"),
 }
 OPERATIONS = FOR_PAGE | {  # and those that only the server's own jobs run
-    "desk/close-turn": Operation(PROCESS, lambda: desk.close_turn),
-    "house/map": Operation(DISPOSABLE_PROCESS, lambda: house.map_),
+    "desk/close-turn": Operation(PROCESS, lambda: operations.desk.close_turn),
+    "house/map": Operation(DISPOSABLE_PROCESS, lambda: operations.house.map_),
 }

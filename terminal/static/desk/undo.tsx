@@ -1,5 +1,5 @@
 // An undo happens at one tap, unless the server has something to show first.
-import { desk, type UndoCommand, type Undone, type UndoPreview } from "../panels/operations";
+import { desk, type UndoCommand, type UndoPreview, type UndoResult } from "../panels/operations";
 import { Button, type Children } from "../panels/widgets";
 import { FileView } from "./diff";
 import { List, type News, plural, some, useDesk, when } from "./parts";
@@ -17,16 +17,18 @@ export function UndoButton(props: Children & { command: UndoCommand; primary?: b
 
 /** Ask the server to undo, and return what to tell the user. */
 export async function undo(command: UndoCommand): Promise<News | undefined> {
-  const { undone, preview } = await desk.undo(command);
+  const { undone, preview, ...reload } = await desk.undo(command);
   if (preview) return { tone: "warn", content: <Question command={command} {...preview} /> };
   if (!undone) return;
   const isPartial = Object.keys(undone.refused).length > 0 || undone.irreversible.length > 0;
-  const tone = isPartial || undone.not_reloaded ? "warn" : "good";
-  return { tone, content: <Report {...undone} isPartial={isPartial} /> };
+  const tone = isPartial || reload.not_reloaded ? "warn" : "good";
+  return { tone, content: <Report {...undone} {...reload} isPartial={isPartial} /> };
 }
 
-function Report({ isPartial, ...undone }: Undone & { isPartial: boolean }) {
-  const { id, is_redo, reloaded, not_reloaded } = undone;
+type ReportProps = UndoResult & { isPartial: boolean; reloaded: string[]; not_reloaded: string };
+
+function Report({ isPartial, reloaded, not_reloaded, ...undone }: ReportProps) {
+  const { id, is_redo } = undone;
   const verb = is_redo ? "redone" : "undone";
   const headline = isPartial ? `Partly ${verb}` : is_redo ? "Redone" : "Undone";
   return (

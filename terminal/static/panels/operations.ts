@@ -321,22 +321,22 @@ export interface UndoPreview {
   irreversible: string[];
 }
 
-/** @see terminal/operations/desk.py Undone */
-export interface Undone {
+/** @see helpers/changes/undo.py UndoResult */
+export interface UndoResult {
   id: number;
   restored: string[];
   refused: Record<string, string>;
   irreversible: string[];
   is_redo: boolean;
   needs_reload: boolean;
-  reloaded: string[];
-  not_reloaded: string;
 }
 
-/** One of the two is set. @see terminal/operations/desk.py UndoReply */
+/** Either `preview` or `undone` is set. @see terminal/operations/desk.py UndoReply */
 export interface UndoReply {
   preview: UndoPreview | null;
-  undone: Undone | null;
+  undone: UndoResult | null;
+  reloaded: string[];
+  not_reloaded: string;
 }
 
 /** @see helpers/changes/apply.py Offer */

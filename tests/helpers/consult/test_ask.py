@@ -42,7 +42,7 @@ def test_the_question_model_and_effort_reach_each_one(consult, model):
     )
     for label in ("Claude Code (sonnet", "Codex (gpt-6.2-sol", "Kimi Code (kimi-code/kimi-for"):
         assert label in done.stdout
-    assert done.stdout.count("\nok\nWalls: ") == 3, done.stdout
+    assert done.stdout.count("\nok\nIsolation: ") == 3, done.stdout
     assert "live-secret" not in model.seen()
     asked = {request["model"][:4]: request for request in model.requests}
     assert all("Is it safe?" in json.dumps(request) for request in asked.values())
