@@ -156,4 +156,5 @@ def _spellings(value: str) -> set[str]:
 
     plain = {value, value.replace("''", "'"), re.sub(r'\\(["\\/])', r"\1", value), unquote(value)}
     escaped = {json.dumps(one, ensure_ascii=only)[1:-1] for one in plain for only in (False, True)}
-    return {*plain, *escaped, *(quote(one, safe="", errors="replace") for one in plain)}
+    quoted = {quote(one, safe="", errors="replace") for one in plain}
+    return {*plain, *escaped, *quoted, *(one.replace("%20", "+") for one in quoted)}

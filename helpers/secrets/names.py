@@ -12,11 +12,13 @@ Needs = Literal["anything", "password", "digits", "key", "generated"]
 # Every name of a credential holds one of these.
 CUES = (
     *("pass", "pw", "psk", "secret", "token", "key", "code", "pin", "credential", "auth"),
-    *("cookie", "webhook", "appid", "community", "kennwort", "wachtwoord"),
+    *("cookie", "webhook", "appid", "community", "private", "kennwort", "wachtwoord"),
 )
 PASSWORDS = ("password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "wachtwoord")
 ENDINGS = (*PASSWORDS, "passwords", "psk", "pwd", "token", "secret", "authorization")
 WORDS = {"pass", "pw", "cookie", "appid", "credential", "credentials", "tokens", "usercode"}
+DOUBTFUL = {"auth", "authentication", "community", "private", "webhook"}
+PAIRS = {("webhook", "id"), ("device", "authentication")}
 KEY_KINDS = {
     *("api", "access", "private", "network", "encryption", "secret", "local", "app", "auth"),
     *("application", "bind", "client", "consumer", "license", "master", "shared", "user", "link"),
@@ -72,13 +74,13 @@ def value_needed(name: str) -> Needs | None:
             kind, last = last.removesuffix(ending), ending
     if kind in OTHER_KINDS.get(last, ()) or last in IDENTIFIERS:
         return None
-    if last.endswith(ENDINGS) or last in WORDS or (kind, last) == ("webhook", "id"):
+    if last.endswith(ENDINGS) or last in WORDS or (kind, last) in PAIRS:
         return None if name in ("PWD", "OLDPWD") else "anything"
     if last in ("key", "keys") or words[-3:] == ["private", "key", "id"]:
         return "anything" if kind in (*KEY_KINDS, "key") else "key" if kind else "generated"
     if last in ("code", "pin"):
         return "anything" if last == "code" and kind in CODE_KINDS else "digits"
-    if last in ("auth", "community", "webhook") or {*words} & {*ENDINGS, "pass", "pw"}:
+    if last in DOUBTFUL or {*words} & {*ENDINGS, "pass", "pw"}:
         return "password"
     is_key = last.endswith("key") or ("key" in words and not KEY_KINDS.isdisjoint(words))
     return "key" if is_key else None

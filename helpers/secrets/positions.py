@@ -33,6 +33,7 @@ BARE = {
     "word": r"""[^\s&;,"'`<>()\\]*+""",
     "variable": r"[^\s;]*+",
 }
+JSON_SCALAR = r"(?:true|false|null|\d++)[,}\]]"
 TYPE = r"(str|int|bool|bytes|any|Any|string|Optional|Final)($|[ ,;)\[])"
 EXPRESSION = r"(await|new|not) |[a-z_]+\.[a-z_]|[A-Za-z_.]*\d{0,2}[(\[]"
 
@@ -110,7 +111,8 @@ class _Assignment:
         is_prose = self.sign == " is " or (
             has_spaces and not self.starts_line and not re.search(r"[{,\"']\s*$", self.lead[-9:])
         )
-        if self.starts_line and not self.in_string and not is_prose:
+        is_json = self.has_quotes and _match(JSON_SCALAR, self.text, start, limit)
+        if self.starts_line and not (self.in_string or is_prose or is_json):
             style = "line" if has_spaces else "variable"
         else:
             style = "word" if is_prose or "=" in self.sign else "flow"

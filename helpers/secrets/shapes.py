@@ -8,6 +8,11 @@ from helpers.secrets.values import is_reference
 
 WRAPPED = r"[\w.-]{16,}+(?:[ \t\r]*\n[ \t]*(?=[\w.-]*[0-9A-Z])[\w.-]{12,}+(?![:=/]))*"
 ARGUMENT = r"""(?:\\?"([^"\n]{1,200}?)\\?"|'([^'\n]{1,200})'|(?!-)([^\s"'\\;|&]++))"""
+# In these services' addresses, what comes next is the key.
+BEFORE_KEY = (
+    *("/api/webhook", "/api/push/", "/with/key/", "hooks.nabu.casa/"),
+    *("hc-ping.com/", "api.pushcut.io/", "pirateweather.net/forecast/"),
+)
 SOME_WORDS = r"[^\n|;]{0,400}?"
 # By the texts of which a match holds one. The value is the last group that matched, or all of it.
 SHAPES = {
@@ -17,10 +22,10 @@ SHAPES = {
     ("Bearer ",): rf"Bearer (?=[\w.-]{{0,200}}\d)({WRAPPED}[\w+/=]*+)",
     ("PRIVATE KEY",): r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\\n)?([\s\w+/=\\]*+)",
     (":AA",): r"(?<!\d)\d{8,10}:AA[\w-]{30,}",  # a Telegram bot's
-    ("/api/webhook", "hooks.slack.com", "hooks.nabu.casa", "/with/key/"): (
-        r"(?:/api/webhooks?/(?:\d+/)?|hooks\.slack\.com/services/|hooks\.nabu\.casa/|/with/key/)"
-        r"([\w/=-]{8,})"
-    ),
+    BEFORE_KEY: rf"(?:{'|'.join(BEFORE_KEY)})(?:s?/(?:\d+/)?)?+(?<=/)([\w=-]{{8,}})",
+    ("hooks.slack.com",): r"hooks\.slack\.com/services/([\w/]{8,})",
+    ("tapo://",): r"""tapo://([^\s/:"']{1,200})@""",  # go2rtc's, with no user name
+    ("password ", "passwd "): r"(?m)^(?:\w+_)?passw(?:or)?d +(?=\S*\d)([^\s=:]\S*)[ \r]*$",
     ("@",): r"""://[^\s/:@"'()]{0,200}:([^\s/"']{1,200})@""",
     ("curl", "wget"): r""" (?:-u ?|--user[ =])\\?["']?[^\s:"']{1,200}:([^\s"'\\]{1,200})""",
     (

@@ -62,9 +62,16 @@ net rpc shutdown -U me%«hunter»
 rtsp://admin:«p@ss:w»@camera/1
 https://a/?appid=«hunter»&q=London
 https://a/api/webhook/«front-door-91»
+https://discord.com/api/webhooks/1234567890/«abc_DEF-123»
+https://hc-ping.com/«0f6c1a52-3b7e-4a51-9d0a-7c2e8b1f4d63»
+cam: tapo://«Hunter2»@10.0.0.6
+remote_username me¶remote_password «Hunter2»¶password_file /run/x
+{device_authentication: «Hunter22», authentication: digest, private: true}
+homekit://a?client_private=«abcdef0123456789abcdef»&b=1
 <password>«hunter»</password>
 Set the guest password: «Hunter22», please. My token is «abc123def».
 password: !secret wifi
+#   "disable_auto_token": true,¶  "password": null}¶  "pin": «4711»,
 password: "{{ states('input_text.x') }}"
 password: >¶  {{ a }}
 password: ${wifi_password}
