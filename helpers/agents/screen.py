@@ -10,7 +10,7 @@ KEY_HINTS = re.compile(r"\b(esc|enter)\b", re.IGNORECASE)
 MAX_FOOTER_ROWS = 6
 RULE = "─" * 10
 STYLE = re.compile(r"\x1b\[([\d;:]*)m|\x1b\]8;[^\x1b]*\x1b\\")
-COLOUR = re.compile(r"\b[345]8;(5;\d+|2;\d+;\d+;\d+)")
+COLOUR = re.compile(r"\b(?P<layer>[345]8);(5;\d+|2;\d+;\d+;\d+)")
 
 
 class MenuItem(NamedTuple):
@@ -63,9 +63,11 @@ def _item(match: re.Match[str], below: list[str]) -> tuple[MenuItem, list[str]]:
 
 
 def read_prompt(styled_screen: str, cursor_row: int) -> str | None:
-    """Return the text between the two rules around the cursor; None if no prompt is drawn there."""
+    """Return the text in the box around the cursor; None if no prompt is drawn there."""
     rows = _without_hints(styled_screen).split("\n")
-    rules = [row for row, text in enumerate(rows) if text.startswith(RULE)]
+    rules = _shaded_edges(styled_screen, cursor_row) or [
+        row for row, text in enumerate(rows) if text.startswith(RULE)
+    ]
     top = max((row for row in rules if row < cursor_row), default=-1)  # a tall one loses its top
     bottom = min((row for row in rules if row > cursor_row), default=len(rows))
     first, *rest = rows[top + 1 : bottom] or [""]
@@ -75,6 +77,27 @@ def read_prompt(styled_screen: str, cursor_row: int) -> str | None:
         and not any(row[:2].strip() for row in rest)
     )
     return "\n".join(map(str.rstrip, [first, *rest])).lstrip("›❯").strip() if is_drawn else None
+
+
+def _shaded_edges(styled_screen: str, cursor_row: int) -> list[int]:
+    """Return the first and last row of the shading around the cursor, if there is any.
+
+    Codex shades its prompt, in place of the rules, once it knows the terminal's background.
+    """
+    shaded, is_shaded = set(), False
+    for row, styled in enumerate(styled_screen.split("\n")):
+        for found in STYLE.finditer(styled):
+            codes = [] if found[1] is None else COLOUR.sub(r"\g<layer>", found[1]).split(";")
+            for code in codes:
+                is_shaded = code == "48" or (is_shaded and code not in ("", "0", "49"))
+        if is_shaded:
+            shaded.add(row)
+    top = bottom = cursor_row
+    while top - 1 in shaded:
+        top -= 1
+    while bottom + 1 in shaded:
+        bottom += 1
+    return [top, bottom] if cursor_row in shaded and top < cursor_row < bottom else []
 
 
 def _without_hints(styled: str) -> str:

@@ -9,7 +9,7 @@ export function requestView({ title, warning, parts, problem }: ApprovalRequest)
   return el(
     "div",
     { class: "request" },
-    el("h3", {}, ...marked(title)),
+    el("h2", {}, ...marked(title)),
     ...[problem, warning].map((text) => text && el("p", { class: "warning" }, text)),
     ...parts.flatMap((part) => [
       part.label && el("p", { class: "label" }, ...marked(part.label)),
