@@ -112,11 +112,11 @@ def test_the_image_works(image, model, sign_in, tmp_path):  # noqa: F811
         tab.frame.locator(".xterm-screen").click()
         paste_picture(tab)
         tab.wait_for("[Image #1]")
-        tab.page.keyboard.insert_text("🩷 ")  # newer than the tables of some tmux builds
+        tab.type("SAY 🩷")  # newer than the tables of some tmux builds
         tab.wait_for("🩷")
-        tab.prompt("SAY look")
+        tab.prompt("look")
         tab.wait_for("kool")
-        assert "🩷" in model.seen()
+        assert "🩷look" in model.seen()
         assert len(model.pictures()) == 1
         assert "made-up-password" not in model.seen()
 
