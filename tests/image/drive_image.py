@@ -27,6 +27,9 @@ PORT = 8099
 GUARDS_ARE_WHOLE = (
     "(cd /opt/agent-terminal/lib/*/site-packages/helpers/guards"
     " && test -x git-hooks/pre-commit -a -x git-hooks/pre-push -a -f shell-startup/.zshenv)"
+    # The start found them as it would have written them, so they will do on a full disk.
+    " && test /etc/codex/config.toml -ot /data/options.json"
+    " && test /etc/claude-code/managed-settings.json -ot /data/options.json"
 )
 FOLDER = Path(os.environ["IMAGE_FOLDER"])
 
