@@ -90,7 +90,9 @@ def test_a_stalled_viewer_gets_one_window_and_holds_nobody_up(app):
 def test_viewers_that_leave_leave_nothing_behind(app):
     app.run()
     server = psutil.Process(app.process.pid)
-    Client(app).expect("hello")
+    hasty = Client(app)
+    hasty.expect("hello")
+    hasty.close()
     clients = [Client(app) for _ in range(10)]
     for client in clients:
         client.wait_for(b"$")
