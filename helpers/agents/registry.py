@@ -23,7 +23,7 @@ class Roles(NamedTuple):
     driver: "type[Driver] | None" = None  # runs tasks
 
 
-class Agent(NamedTuple):
+class Descriptor(NamedTuple):
     cli: Cli  # an `Adapter` if it can run in the terminal
     load_roles: Callable[[], Roles]
 
@@ -46,7 +46,11 @@ def _kimi_roles() -> Roles:
     return Roles(consultants.KimiConsultant())
 
 
-AGENTS = (Agent(Codex(), _codex_roles), Agent(Claude(), _claude_roles), Agent(Kimi(), _kimi_roles))
+AGENTS = (
+    Descriptor(Codex(), _codex_roles),
+    Descriptor(Claude(), _claude_roles),
+    Descriptor(Kimi(), _kimi_roles),
+)
 CLIS = {agent.cli.name: agent.cli for agent in AGENTS}
 ADAPTERS = {name: cli for name, cli in CLIS.items() if isinstance(cli, Adapter)}
 

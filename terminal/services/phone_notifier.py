@@ -32,7 +32,7 @@ class Notification(NamedTuple):
     answer: Callable[..., None] | None = None  # takes `approve`, and refuses if it is too late
 
 
-class Delivery(NamedTuple):
+class Sent(NamedTuple):
     """A notification that is on a phone."""
 
     phone: str  # as it was chosen then
@@ -52,7 +52,7 @@ class PhoneNotifier:
         self._wake = asyncio.Event()
         self._answers: set[asyncio.Task[None]] = set()
         left_behind = saved.recall(paths, "notified")  # by the last server
-        self._sent = {tag: Delivery(to) for tag, to in left_behind.items()}
+        self._sent = {tag: Sent(to) for tag, to in left_behind.items()}
         events.listeners[phone.ACTION_EVENT] = self._on_tap
 
     def set(self, tag: str, notification: Notification | None) -> None:
@@ -109,16 +109,16 @@ class PhoneNotifier:
         text = await asyncio.to_thread(lambda: Redactor.for_home(self._paths).mask(wanted.text))
         masked, notice = wanted._replace(text=text), phone.Notice(tag, wanted.title, text, ticket)
         # Noted first, since the tap may come before the call returns.
-        self._sent[tag] = Delivery(to, masked, ticket, time.time() + settings.approval_seconds)
+        self._sent[tag] = Sent(to, masked, ticket, time.time() + settings.approval_seconds)
         try:
             try:
                 await asyncio.to_thread(phone.show, to, notice)
             except RefusedError as error:
                 log.warning("The phone could not be notified: %s", error)
-                self._sent[tag] = Delivery(to, masked, to_everyone=True)
+                self._sent[tag] = Sent(to, masked, to_everyone=True)
                 await asyncio.to_thread(phone.show, "", notice)
         except UserError:
-            self._sent[tag] = Delivery(to)
+            self._sent[tag] = Sent(to)
             raise
 
     def _on_tap(self, event: Json) -> None:

@@ -22,7 +22,7 @@ class SocketHandler(Handler, WebSocketHandler):
     _beat: PeriodicCallback | None = None
 
     def check_origin(self, origin: str) -> bool:
-        """A socket can carry no header of ours, so the page offers a key as its subprotocol."""
+        """Check the key that our page offers as a subprotocol: a socket can carry no header."""
         offered = self.request.headers.get("Sec-WebSocket-Protocol", "")
         return same(offered, self.site.access.socket_key)
 
@@ -78,6 +78,6 @@ class SocketHandler(Handler, WebSocketHandler):
 
 
 def _ignore_result(write: asyncio.Future[None]) -> None:
-    """A failed write means a closed socket, and `on_close` deals with that."""
+    """Drop a write's failure. It means a closed socket, and `on_close` deals with that."""
     if not write.cancelled():
         write.exception()

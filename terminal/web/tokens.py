@@ -20,10 +20,10 @@ class Access(Protocol):
     socket_key: str  # only our page can read it. Alone it admits nobody.
 
     async def admit(self, handler: RequestHandler) -> None:
-        """Raises HTTPError unless the request may go on."""
+        """Raise HTTPError unless the request may go on."""
 
     def frame_ancestors(self, handler: RequestHandler) -> str:
-        """The sites that may put this response in a frame, as a CSP source list."""
+        """Return the sites that may put this response in a frame, as a CSP source list."""
 
 
 class Signer:
