@@ -2,13 +2,25 @@
 import { type ComponentChildren, createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
 import { isUnreachable, messageOf } from "../base/api";
+import { complain } from "../base/notices";
 import { useApp } from "./mount";
 
 export type Children = { children?: ComponentChildren };
 
 /** Runs some work, and shows its failure in place of the last one. Resolves to its success. */
 export type Attempt = (work: () => unknown) => Promise<boolean>;
-export const Attempts = createContext<Attempt>(async () => false);
+/** Outside any provider, a failure shows as the page's notice. */
+export const Attempts = createContext<Attempt>((work) => tryTo(work, complain));
+
+async function tryTo(work: () => unknown, onFailure: (error: unknown) => void): Promise<boolean> {
+  try {
+    await work();
+    return true;
+  } catch (error) {
+    onFailure(error);
+    return false;
+  }
+}
 
 /** Return the last failure's message. One that only says the link was down goes when it is back. */
 export function useAttempt(): [failure: string, attempt: Attempt] {
@@ -17,15 +29,9 @@ export function useAttempt(): [failure: string, attempt: Attempt] {
   useEffect(() => {
     if (isUnreachable(error)) return link.greeted.listen(() => setError(undefined));
   }, [error]);
-  const attempt: Attempt = async (work) => {
+  const attempt: Attempt = (work) => {
     setError(undefined);
-    try {
-      await work();
-      return true;
-    } catch (error) {
-      setError(error);
-      return false;
-    }
+    return tryTo(work, setError);
   };
   return [error ? messageOf(error) : "", attempt];
 }
