@@ -69,8 +69,15 @@ class Show(Message):
     view: View
 
 
+class Repaint(Message):
+    """Ask for the whole screen again."""
+
+
 class Close(Message):
+    """Close a window. If a program runs in it, that takes `force`; the answer is `Busy`."""
+
     view: View
+    force: bool = False
 
 
 class Launch(Message):
@@ -131,6 +138,7 @@ PageMessage = (
     Resize
     | Claim
     | Show
+    | Repaint
     | Close
     | Launch
     | Send
@@ -206,6 +214,8 @@ class State(Message):
     agent: Agent
     agents: dict[str, str]  # the labels of those that can be launched, by name
     windows: list[TmuxWindow]
+    session: str  # changes when tmux starts anew, and all that ran in it has gone
+    lost: str = ""  # what was cut short then
     view: str = ""  # the id of the window that this viewer shows
     problem: str = ""  # a fault of ours that the user should know of
     task_request: TaskRequest | None = None
@@ -246,13 +256,20 @@ class Problem(Message):
     message: str
 
 
+class Busy(Message):
+    """A window was not closed, because this program runs in it."""
+
+    view: str
+    program: str
+
+
 class Changed(Message):
     """A subscribed topic has changed. The page fetches what it shows of it again."""
 
     topic: Topic
 
 
-ServerMessage = Hello | State | Settled | Beat | Receipt | Problem | Changed
+ServerMessage = Hello | State | Settled | Beat | Receipt | Problem | Busy | Changed
 
 HEADER = struct.Struct(">BI")
 _requests: msgspec.json.Decoder[PageMessage] = msgspec.json.Decoder(PageMessage)

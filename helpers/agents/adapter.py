@@ -82,6 +82,7 @@ class Adapter(Cli, ABC):
     warning: re.Pattern[str]  # a line of the screen that the conversation file lacks
     restores_refused_prompt = False  # puts it back in the prompt
     refusal_ends_turn = False  # if the refused prompt came in the middle of one
+    redraw_signal = 0  # makes it draw its whole conversation, if a resize does not
     sign_in_screen: re.Pattern[str]
     api_host: str
     sandbox_arguments: tuple[str, ...] = ()  # exit with 0 if its sandbox can start

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -52,6 +53,7 @@ class Claude(Adapter):
         "DISABLE_AUTOUPDATER": "1",
     }
     restores_refused_prompt = True
+    redraw_signal = signal.SIGCONT
     warning = re.compile(r"[ ⎿]*(⚠|✗|Warning|Error)\W")
     home_variable = "CLAUDE_CONFIG_DIR"
     credentials_file = ".credentials.json"

@@ -20,6 +20,7 @@ from helpers.agents.adapter import (
 )
 from helpers.agents.events import EditAction, FileEdit, ToolCall, ToolFinished
 from helpers.agents.house_tools import MCP_NAME, MCP_VARIABLES, mcp_command
+from helpers.base.current_options import options_or_defaults
 from helpers.base.paths import Paths
 
 if TYPE_CHECKING:
@@ -63,10 +64,15 @@ class Codex(Adapter):
     early_decisions = ("deny",)
 
     def arguments(self, paths: Paths, own: Hooks, conversation: str | None) -> list[str]:
+        history_limit = options_or_defaults(paths).history_limit
         return [
             *(["resume", conversation] if conversation else []),
             "--no-daemon",  # else it copies 400 MB into its home and leaves an updater running
             "--no-alt-screen",
+            # A resize or a resume redraws the history, by default only its last 1,000 rows.
+            f"--config=tui.terminal_resize_reflow_max_rows={history_limit}",
+            # Pastes are bracketed. Keys in a burst, as after a gap in the link, are typing.
+            "--config=tui.disable_paste_burst=true",
             *self.guard_flags(paths, own),
             *mcp_flags(paths),
         ]

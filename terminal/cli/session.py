@@ -15,7 +15,7 @@ from helpers.base.paths import SESSION_CONFIG_LINK, Paths
 from terminal.cli.instance import server_pid
 from terminal.protocol import MAX_FRAME_BYTES, Send
 from terminal.session import dispatch, launch, messages
-from terminal.session.history import plain_lines
+from terminal.session.history import all_lines
 from terminal.session.prefix import dispatch_command
 from terminal.session.status import read_state
 from terminal.session.tmux import SESSION, Tmux, TmuxError
@@ -93,7 +93,7 @@ def send(text: tuple[str, ...]) -> None:
 def capture(lines: int) -> None:
     """Print the last LINES lines (default 200) that the agent has shown."""
     tmux = Tmux(Paths.find())
-    click.echo("\n".join(plain_lines(tmux, require_pane(tmux, "agent"), lines)))
+    click.echo("\n".join(all_lines(tmux, require_pane(tmux, "agent"), lines)))
 
 
 @click.command()

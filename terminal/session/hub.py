@@ -6,16 +6,19 @@ import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, get_args
 
+from helpers.agents.adapter import Activity
 from helpers.base.errors import UserError
 from helpers.base.options import Options
 from helpers.changes.signals import last_announcement
 from terminal.protocol import State, TaskRequest
+from terminal.session import losses
 from terminal.session.launch import ensure_session, signal_folder
 from terminal.session.memory import trim_heap
+from terminal.session.redraw import needs_redraw, redraw
 from terminal.session.status import read_state
-from terminal.session.tmux import Layout, Tmux
+from terminal.session.tmux import Layout, Pane, Tmux
 from terminal.session.waiting import wait_at_most
 from terminal.session.watch import FolderWatch
 from terminal.session.windows import find_pane
@@ -25,6 +28,7 @@ log = logging.getLogger(__name__)
 # States that can end, or change their dialog, without a signal; and how often to look.
 POLL_S = {"starting": 0.25, "approval": 0.25, "question": 0.25, "setup": 2.0, "stalled": 2.0}
 MENU_S = 0.4  # for a menu to be drawn after the key or the turn that opens it
+RESIZE_S = 0.3  # for the size to come to rest
 RETRY_S = 1.0
 SAFETY_NET_S = 10.0
 
@@ -57,6 +61,7 @@ class Hub:
         self._stale = asyncio.Event()
         self._soon: asyncio.TimerHandle | None = None
         self._tmux_watch: asyncio.Task[None] | None = None
+        self._redrawing: asyncio.Task[None] | None = None
 
     def refresh(self) -> None:
         self._stale.set()
@@ -93,6 +98,7 @@ class Hub:
             layout = ensure_session(self.tmux, self.options)
             state = read_state(self.tmux, layout.panes)
             state.problem = " ".join(self.problems.values())
+            state.lost = losses.track(self.tmux.paths, state)
             state.task_request = self.task_request
             state.changes = last_announcement(self.tmux.paths)
             self.layout, self.state = layout, state
@@ -106,6 +112,8 @@ class Hub:
         folders = {signal_folder(self.tmux.paths)}
         if (agent := find_pane(self.layout.panes, "agent")) and agent.signals:
             folders.add(Path(agent.signals))
+        if agent and not self._redrawing and self._is_damaged(agent):
+            self._redrawing = asyncio.create_task(self._redraw())
         if watch.follow(folders):
             self.refresh()  # something may have happened before the watch began
         if not self._tmux_watch or self._tmux_watch.done():
@@ -117,6 +125,19 @@ class Hub:
         for listener in self.listeners:
             listener(self.state)
         await self._share_size()
+
+    def _is_damaged(self, agent: Pane) -> bool:
+        """Return whether a redraw is due. An agent that is still starting cannot be asked."""
+        return needs_redraw(agent) and self.state.agent.state in get_args(Activity)
+
+    async def _redraw(self) -> None:
+        await asyncio.sleep(RESIZE_S)
+        try:
+            await asyncio.to_thread(redraw, self.tmux)
+        except (UserError, OSError) as error:
+            log.warning("The agent's history was not drawn again: %s", error)
+        self._redrawing = None
+        self.refresh()
 
     def _publish(self) -> None:
         for viewer in list(self.viewers.values()):

@@ -25,13 +25,15 @@ def enter(
     key: str = "",
     *,
     only_if: str = ALWAYS,
+    bracketed: bool = True,
     then: list[str] | None = None,
 ) -> bool:
     """Paste each text, press `key` and run the tmux command `then`. Return whether it happened."""
     buffers = {os.urandom(4).hex(): text for text in map(clean, pastes) if text}
+    paste = ["paste-buffer", "-p"] if bracketed else ["paste-buffer"]
     steps = [
         ["copy-mode", "-q", "-t", target],
-        *(["paste-buffer", "-p", "-b", name, "-t", target] for name in buffers),
+        *([*paste, "-b", name, "-t", target] for name in buffers),
         ["send-keys", "-t", target, key] if key else None,
         then,
         ["display", "-p", "done"],

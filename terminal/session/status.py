@@ -27,7 +27,7 @@ def read_state(tmux: Tmux, panes: list[Pane]) -> State:
     if agent.state in ("approval", "question"):
         agent.dialog = read_dialog(tmux, pane)
     windows = [_window(tmux, pane) for pane in panes if pane.active]
-    return State(agent, launchable(tmux.paths), windows)
+    return State(agent, launchable(tmux.paths), windows, f"{pane.server_start}-{pane.server}")
 
 
 def read_agent(tmux: Tmux, pane: Pane) -> Agent:

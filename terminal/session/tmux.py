@@ -35,6 +35,10 @@ class Pane(msgspec.Struct, frozen=True):
     """Each field is read from the tmux format that it is named after. `@` ones are ours."""
 
     id: str = msgspec.field(name="pane_id")
+    tty: str = msgspec.field(name="pane_tty")
+    leader: int = msgspec.field(name="pane_pid")
+    server: int = msgspec.field(name="pid")
+    server_start: int = msgspec.field(name="start_time")
     window: str = msgspec.field(name="window_id")
     cols: int = msgspec.field(name="window_width")
     rows: int = msgspec.field(name="window_height")
@@ -44,6 +48,7 @@ class Pane(msgspec.Struct, frozen=True):
     alternate: bool = msgspec.field(name="alternate_on")
     cursor_shows: bool = msgspec.field(name="cursor_flag")
     history_size: int
+    history_limit: int
     cursor_y: int
     agent: str = msgspec.field(name="@agent")
     dispatch: str = msgspec.field(name="@dispatch")
@@ -52,6 +57,8 @@ class Pane(msgspec.Struct, frozen=True):
     started: str = msgspec.field(name="@started")
     pid: str = msgspec.field(name="@pid")
     ending: str = msgspec.field(name="@exit")  # exit status, then time
+    resized: str = msgspec.field(name="@resized")  # since the agent last drew everything
+    earlier: str = msgspec.field(name="@earlier")  # how many lines were set aside
     logged: str = msgspec.field(name="@logged")  # how far the transcript has got
 
     @property
@@ -117,13 +124,13 @@ class Tmux:
     def run_with_buffers(self, buffers: dict[str, str], command: list[str]) -> list[str]:
         """Run the command while paste buffers of these names hold these texts, of any length."""
         with ExitStack() as files:
-            loads = []
-            for name, text in buffers.items():  # it may be a password, so not on disk
-                file = files.enter_context(open(os.memfd_create(name), "wb"))
-                file.write(text.encode(errors="replace"))
-                file.flush()
-                loads.append(["loadb", "-b", name, f"/proc/{os.getpid()}/fd/{file.fileno()}"])
+            loads = [_load_buffer(files, name, text) for name, text in buffers.items()]
             return self.run(*loads, command, *(["deleteb", "-b", name] for name in buffers))
+
+    def set_buffer(self, name: str, text: str, *then: list[str]) -> None:
+        """Keep a text of any length in a paste buffer, and run the commands `then`."""
+        with ExitStack() as files:
+            self.run(_load_buffer(files, name, text), *then)
 
     def layout(self) -> Layout:
         lines = self.run(
@@ -136,14 +143,15 @@ class Tmux:
         """Return the command that attaches a viewer through a session of its own, and its name."""
         viewer = (BROWSER_PREFIX if browser else "terminal-") + os.urandom(4).hex()
         target = f"={viewer}:"
-        own_controls = [["set", "-t", target, option, "on"] for option in ("status", "mouse")]
+        # In the page, every key belongs to the program. A terminal needs tmux's own controls.
+        options = {"prefix": "None"} if browser else {"status": "on", "mouse": "on"}
         # -N and has-session: a viewer must never create the server or the session by accident.
         steps = chain(
             ["has-session", "-t", f"={SESSION}:{window}"],
             ["new-session", "-d", "-t", f"={SESSION}", "-s", viewer],
             ["set", "-t", target, "@viewer", "1"],  # tmux.conf drops it once the client has left
             ["select-window", "-t", target + window],
-            *([] if browser else own_controls),
+            *(["set", "-t", target, name, value] for name, value in options.items()),
             ["attach", "-t", target, *(["-f", "ignore-size"] if browser else [])],
         )
         return [*self.command, "-N", *steps], viewer
@@ -161,6 +169,14 @@ def chain(*commands: list[str]) -> list[str]:
 def literal(text: str) -> str:
     """Escape an argument in which tmux expands formats."""
     return text.replace("#", "##")
+
+
+def _load_buffer(files: ExitStack, name: str, text: str) -> list[str]:
+    """Return the command that loads the text. It may be a password, so it is never on disk."""
+    file = files.enter_context(os.fdopen(os.memfd_create(name), "wb"))
+    file.write(text.encode(errors="replace"))
+    file.flush()
+    return ["loadb", "-b", name, f"/proc/{os.getpid()}/fd/{file.fileno()}"]
 
 
 def _failure(message: str) -> TmuxError:

@@ -1,6 +1,7 @@
 """One open page: its pty, and its requests, carried out in the order they were made."""
 
 import asyncio
+import re
 import time
 from collections.abc import Awaitable
 from contextlib import suppress
@@ -21,6 +22,8 @@ QUEUE_ENTRY_BYTES = 256
 MAX_OPEN_SENDS = 200
 MAX_VIEWERS = 64
 LEAVE_S = 5
+# tmux drops a key that its C library does not know, such as a recent emoji. Those have four bytes.
+RARE_KEYS = re.compile(rb"((?:[\xf0-\xf4][\x80-\xbf]{3})+)")
 
 
 class Link(Protocol):
@@ -125,8 +128,10 @@ class Viewer:
                 self._claim_size()
             case p.Show(view):
                 await self._changing(asyncio.to_thread(self._select, view))
-            case p.Close(view):
-                await self._changing(asyncio.to_thread(windows.close_view, tmux, view))
+            case p.Repaint():
+                self._bridge.repaint()
+            case p.Close(view, force):
+                await self._changing(self._close(view, force))
             case p.Launch(agent, resume):
                 await self._changing(asyncio.to_thread(launch.relaunch, tmux, agent, resume=resume))
             case p.Answer(dialog, approve):
@@ -149,13 +154,24 @@ class Viewer:
         self._ledger.written = frame.number
         self._claim_size()
         if frame.opcode is p.Opcode.KEYS:
-            await self._bridge.write(frame.payload)
-            if frame.payload.endswith(b"\r"):
-                self._hub.refresh_soon()
+            await self._press(frame.payload)
         else:
-            text = frame.payload.decode(errors="replace")
-            await asyncio.to_thread(pane_input.enter, self._tmux, f"={self.session}:", [text])
+            await self._paste(frame.payload, bracketed=True)
         asyncio.get_running_loop().call_later(ECHO_WAIT_S, self._settle, frame.number)
+
+    async def _press(self, keys: bytes) -> None:
+        for index, run in enumerate(RARE_KEYS.split(keys)):
+            await (self._paste(run, bracketed=False) if index % 2 else self._bridge.write(run))
+        if keys.endswith(b"\r"):
+            self._hub.refresh_soon()
+
+    async def _paste(self, data: bytes, *, bracketed: bool) -> None:
+        target, text = f"={self.session}:", data.decode(errors="replace")
+        await asyncio.to_thread(pane_input.enter, self._tmux, target, [text], bracketed=bracketed)
+
+    async def _close(self, view: str, force: bool) -> None:
+        if program := await asyncio.to_thread(windows.close_view, self._tmux, view, force=force):
+            self._link.send(p.Busy(view, program))
 
     def _settle(self, number: int) -> None:
         if not self._bridge.closed:

@@ -18,3 +18,18 @@ export function save(name: string, value: unknown): boolean {
     return false;
   }
 }
+
+/** Each browser tab keeps its view. The address cannot: Home Assistant sets that of its frame. */
+export function rememberView(view: string): void {
+  try {
+    sessionStorage.setItem(keyOf("view"), view);
+  } catch {}
+}
+
+export function lastView(): string | null {
+  try {
+    return sessionStorage.getItem(keyOf("view"));
+  } catch {
+    return null;
+  }
+}

@@ -26,12 +26,15 @@ export function watchAgent(link: Link, afterAction: () => void, signIn: () => vo
 
     offer("problem", problem, () => ({ text: problem, tone: "bad" }));
     offer("agent", agent.detail && onAgent ? agent.launch + agent.state : "", () => {
-      const [resume, restart] = [launch(agent.name, true), launch(agent.name, false)];
+      const restart = launch(agent.name, true);
       const remedies = () => {
         if (agent.name === "custom") return [action("Restart", restart, true)];
-        if (agent.state === "missing") return [action(`Install ${agent.label}`, resume, true)];
+        if (agent.state === "missing") return [action(`Install ${agent.label}`, restart, true)];
         if (agent.state === "setup") return [button("Sign in", signIn, { class: "primary" })];
-        return [action("Resume", resume, true), action("Restart", restart)];
+        return [
+          action("Restart", restart, true),
+          action("New conversation", launch(agent.name, false)),
+        ];
       };
       const others = Object.entries(agents).filter(([name]) => name !== agent.name);
       return {

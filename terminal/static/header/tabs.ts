@@ -1,6 +1,7 @@
 // The windows, and the one word that says how things stand.
 import { button, byId, el, fill } from "../base/dom";
 import { iconButton } from "../base/icons";
+import { rememberView } from "../base/storage";
 import { commandName } from "../dispatch/result";
 import type { Link } from "../link/link";
 import type { AgentState } from "../link/protocol";
@@ -26,7 +27,7 @@ export function showTabs(link: Link, afterSwitch: () => void): void {
   };
   const tab = (label: string, view: string, id?: string, closable = false) => {
     const current = id === link.state.view;
-    const close = () => link.ask({ type: "close", view });
+    const close = () => link.ask({ type: "close", view, force: false });
     return el(
       "div",
       { class: current ? "tab current" : "tab" },
@@ -35,6 +36,10 @@ export function showTabs(link: Link, afterSwitch: () => void): void {
     );
   };
 
+  link.busy.listen(({ view, program }) => {
+    if (confirm(`${program} is still running there, and what it has not saved is lost. Close it?`))
+      link.ask({ type: "close", view, force: true });
+  });
   link.changed.listen(() => {
     showStatus(link);
     const { windows, view } = link.state;
@@ -42,7 +47,11 @@ export function showTabs(link: Link, afterSwitch: () => void): void {
     const commands = windows.filter(
       (w) => w.role === "dispatch" && (w.exit_code === null || w.id === view),
     );
-    const identity = JSON.stringify([view, [...shells, ...commands].map(({ id }) => id)]);
+    const identity = JSON.stringify([
+      link.state.session,
+      view,
+      [...shells, ...commands].map(({ id }) => id),
+    ]);
     if (identity === drawn) return;
     drawn = identity;
     fill(
@@ -56,7 +65,8 @@ export function showTabs(link: Link, afterSwitch: () => void): void {
       link.window?.role === "shell" && iconButton("add", "New shell", show("new-shell")),
     );
     byId("tabs").querySelector(".current")?.scrollIntoView({ block: "nearest", inline: "nearest" });
-    // The address keeps the view for a reload, and loses the token.
+    rememberView(link.view);
+    // The address loses the token, and gets a reload its first screen.
     history.replaceState(
       null,
       "",

@@ -4,6 +4,7 @@ import { complain, notify } from "../base/notices";
 import { Signal } from "../base/signal";
 import { type Boot, dial } from "./dial";
 import type {
+  Busy,
   Hello,
   PageMessage,
   Receipt,
@@ -31,6 +32,7 @@ export class Link {
   readonly output = new Signal<Uint8Array>();
   readonly settled = new Signal<number>();
   readonly receipt = new Signal<Receipt>();
+  readonly busy = new Signal<Busy>();
   readonly pushed = new Signal<Topic>();
   connected = false;
   everConnected = false;
@@ -122,6 +124,7 @@ export class Link {
       this.changed.emit();
     } else if (message.type === "settled") this.settled.emit(message.number);
     else if (message.type === "receipt") this.receipt.emit(message);
+    else if (message.type === "busy") this.busy.emit(message);
     else if (message.type === "changed") this.pushed.emit(message.topic);
     else if (message.type === "problem") complain(message.message);
     // A link that is refused right after its hello has not been mended.

@@ -27,10 +27,16 @@ export interface Show {
   view: string;
 }
 
-/** @see terminal/protocol.py Close */
+/** Ask for the whole screen again. @see terminal/protocol.py Repaint */
+export interface Repaint {
+  type: "repaint";
+}
+
+/** Close a window. If a program runs in it, that takes `force`; the answer is `Busy`. @see terminal/protocol.py Close */
 export interface Close {
   type: "close";
   view: string;
+  force: boolean;
 }
 
 /** Start the agent anew, ending the one that runs. An agent that is missing is installed. @see terminal/protocol.py Launch */
@@ -88,7 +94,7 @@ export interface Subscribe {
   topics: Topic[];
 }
 
-export type PageMessage = Resize | Claim | Show | Close | Launch | Send | Withdraw | Answer | Choose | Seen | Ping | Subscribe;
+export type PageMessage = Resize | Claim | Show | Repaint | Close | Launch | Send | Withdraw | Answer | Choose | Seen | Ping | Subscribe;
 
 /** One block of a request. Each line of a `diff` begins with +, -, @ or a space. @see helpers/approvals/request.py RequestPart */
 export interface RequestPart {
@@ -156,6 +162,8 @@ export interface State {
   agent: Agent;
   agents: Record<string, string>;
   windows: TmuxWindow[];
+  session: string;
+  lost: string;
   view: string;
   problem: string;
   task_request: TaskRequest | null;
@@ -196,13 +204,20 @@ export interface Problem {
   message: string;
 }
 
+/** A window was not closed, because this program runs in it. @see terminal/protocol.py Busy */
+export interface Busy {
+  type: "busy";
+  view: string;
+  program: string;
+}
+
 /** A subscribed topic has changed. The page fetches what it shows of it again. @see terminal/protocol.py Changed */
 export interface Changed {
   type: "changed";
   topic: Topic;
 }
 
-export type ServerMessage = Hello | State | Settled | Beat | Receipt | Problem | Changed;
+export type ServerMessage = Hello | State | Settled | Beat | Receipt | Problem | Busy | Changed;
 
 /** The socket's query string. @see terminal/protocol.py Greeting */
 export interface Greeting {
