@@ -81,7 +81,7 @@ class Journey:
         else:
             tab.wait_for("[Image #1]")
             self.look("message")
-            tab.prompt(WISH)
+            tab.run(WISH)
         tab.in_state("approval")
         tab.wait_for("1. Yes")
         expect(tab.button("Approve")).to_be_enabled()  # until then it is drawn faint

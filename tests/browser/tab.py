@@ -107,13 +107,6 @@ class Tab:
         self.type(line)
         self.press("Enter")
 
-    def prompt(self, text):
-        """Agents take an Enter that follows other keys at once for part of a paste."""
-        self.type(text)
-        self.wait_for(text[-20:])
-        self.press("End")
-        self.press("Enter")
-
     def send(self, text):
         self.message.fill(text)
         self.button("Send").click()

@@ -59,7 +59,7 @@ def test_deny_carries_a_message(app, agent, model, visit):
 def test_a_smaller_viewer_gets_the_card_and_its_enter_approves_nothing_unseen(app, agent, visit):
     small = visit({"viewport": {"width": 500, "height": 300}})
     large = visit({**DESKTOP, "viewport": {"width": 1200, "height": 900}})
-    large.prompt("SAY hello")
+    large.run("SAY hello")
     large.wait_for("olleh")
     app.cli("send", asking_prompt(agent, "touch approved"))
     expect(small.card).to_contain_text("touch approved")

@@ -12,14 +12,14 @@ def result(tab):
 
 def test_it_runs_while_a_real_agent_is_busy_and_never_reaches_the_model(app, agent, model, visit):
     tab = visit()
-    tab.prompt("HOLD")
+    tab.run("HOLD")
     tab.in_state("working")
     tab.run(",,echo x >>ran; printf ',%s' ,touch; echo ' again'; exit 3")
     expect(result(tab)).to_contain_text("Exit code 3")
     expect(result(tab)).to_contain_text(",,touch again")
     model.release()
     tab.in_state("idle")
-    tab.prompt("SAY one, two,, three")
+    tab.run("SAY one, two,, three")
     tab.wait_for("eerht ,,owt ,eno")
     assert ">>ran" not in model.seen()
     assert not any(prompt.startswith(",") for prompt in model.prompts())

@@ -1,5 +1,7 @@
 """Scrolling back, by wheel and by finger."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.tab import PHONE
@@ -114,3 +116,59 @@ def test_a_finger_drags_flicks_and_selects(app, visit):
     tab.until(lambda: tab.frame.evaluate("getSelection().toString()") == word)
     touch("touchEnd", at=1)
     assert tab.frame.evaluate("getSelection().toString()") == word
+
+
+def test_search_finds_a_phrase_that_the_agent_wrapped(app, agent, visit):
+    tab = visit(PHONE)
+    phrase = "the porch light turns on at sunset unless somebody has switched it off by hand"
+    path = "/config/" + "long_name_" * 8 + ".yaml"
+    tab.send(f"SAY {f'{phrase} {path}'[::-1]}")
+    tab.wait_for("porch")
+    tab.in_state("idle")
+    tab.menu("Search history")
+    for wanted in (phrase, path):
+        tab.frame.get_by_role("searchbox").fill(wanted)
+        expect(tab.frame.get_by_role("search")).to_contain_text("1 of 1")
+        marked = "".join(tab.history.locator("mark").all_text_contents())
+        assert "\n" in marked
+        assert "".join(marked.split()) == "".join(wanted.split())
+
+
+def test_an_open_history_takes_in_new_lines_and_keeps_its_place(app, visit):
+    app.run("seq -f 'line %g.' 5000; while read a b; do seq -f 'line %g.' $a $b; done")
+    tab = visit()
+    tab.wait_for("line 5000.")
+    tab.button("Search history").click()
+    tab.type("line 2345.")
+    search = tab.frame.get_by_role("search")
+    expect(search).to_contain_text("1 of 1")
+    top = tab.history.evaluate(TOP_LINE)
+    for first, last in [(5001, 5040), (5041, 8000)]:  # within the tail, and past it
+        app.keys(f"{first} {last}", "Enter")
+        expect(tab.history).to_contain_text(f"line {last}.")
+        assert tab.history.evaluate(TOP_LINE) == top
+        expect(tab.history.locator("mark")).to_be_in_viewport()
+    tab.frame.get_by_role("searchbox").fill("line 8001.")
+    expect(search).to_contain_text("No match")
+    app.keys("8001 8001", "Enter")
+    expect(tab.history.locator("mark")).to_be_in_viewport()
+
+    tab.history.evaluate("scroller => getSelection().selectAllChildren(scroller)")
+    expected = [str(number) for number in range(1, 8002)]
+    selected = "getSelection().toString()"
+    tab.until(lambda: re.findall(r"line (\d+)\.", tab.frame.evaluate(selected)) == expected)
+
+
+def test_a_smaller_viewer_sees_whole_lines_and_the_way_back(app, visit):
+    app.run()
+    desktop = visit()
+    desktop.run("seq -f '%090g end' 100")
+    desktop.wait_for("100 end")
+    phone = visit(PHONE)
+    expect(phone.button("Fit to this screen")).to_be_visible()
+    phone.menu("Search history")
+    phone.type("90 end")
+    expect(phone.history.locator("mark")).to_be_in_viewport(ratio=1)
+    assert phone.history.evaluate("scroller => scroller.scrollWidth <= scroller.clientWidth")
+    phone.button("Back to live").click()
+    phone.button("Fit to this screen").click()

@@ -105,7 +105,7 @@ def test_an_admin_types_pastes_and_reconnects_with_no_login(addon, home, model, 
     tab.frame.locator(".xterm-screen").click()
     paste_picture(tab)
     tab.wait_for("[Image #1]")
-    tab.prompt("SAY through ingress")
+    tab.run("SAY through ingress")
     tab.wait_for("ssergni hguorht")
     assert [found.size for found in model.pictures()] == [(321, 123)]
 
@@ -207,7 +207,6 @@ def test_the_theme_is_followed_and_a_demoted_admin_is_cut_off(addon, home, sign_
         return round(PHONE["viewport"]["height"] - box["y"] - box["height"])
 
     tab.until(lambda: gap_below() == 34, explain=gap_below)
-    expect(page.get_by_role("button", name="Sidebar toggle").last).to_be_visible()
 
     tab.menu("Change Desk")
     desk = tab.frame.get_by_role("dialog", name="Change Desk")

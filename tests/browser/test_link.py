@@ -175,3 +175,35 @@ def test_keys_typed_before_the_script_has_loaded_arrive(app, new_page):
     tab.until(lambda: held, app.screen)[0].continue_()
     tab.connected().type("late")
     tab.until(lambda: app.received() == b"early\rlate", app.received)
+
+
+def test_an_enter_from_a_gap_submits_the_prompt(app, agent, visit, link):
+    tab = visit(via=link)
+    link.down()
+    tab.disconnected()
+    tab.frame.evaluate("() => { const now = Date.now(); Date.now = () => now }")  # a short gap
+    tab.run("SAY " + "typed in a gap, " * 10 + "pink 🩷 heart")
+    link.up()
+    tab.wait_for("knip")
+
+
+def test_unsent_keys_outlive_the_page_until_they_are_dismissed(app, visit, link):
+    app.run(RECORDER)
+    tab = visit(via=link)
+    tab.wait_for("ready")
+    tab.type("sent")
+    tab.until(lambda: app.received() == b"sent")
+    link.down()
+    tab.disconnected()
+    tab.run("kept")
+    address = tab.page.url
+    tab.page.goto("about:blank")
+    link.up()
+    for _ in range(2):
+        tab.page.goto(address)
+        expect(tab.connected().notices.locator("pre")).to_contain_text("kept↵")
+    tab.button("Dismiss").click()
+    tab.type("more")
+    tab.until(lambda: app.received() == b"sentmore", app.received)
+    tab.page.reload()
+    expect(tab.connected().notices).to_be_empty()

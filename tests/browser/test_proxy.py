@@ -51,7 +51,7 @@ def test_the_panel_works_and_other_sites_stay_out(addon, home, model, sign_in, t
         tab.frame.locator(".xterm-screen").click()
         paste_picture(tab)
         tab.wait_for("[Image #1]")
-        tab.prompt("SAY proxied")
+        tab.run("SAY proxied")
         tab.wait_for("deixorp")
         assert len(model.pictures()) == 1
         home.cut_sockets()

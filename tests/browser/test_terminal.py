@@ -1,5 +1,8 @@
 """Typing, drawing and the windows."""
 
+import os
+import signal
+
 import pytest
 from playwright.sync_api import expect
 
@@ -7,6 +10,7 @@ from tests.app import RECORDER
 from tests.browser.tab import PHONE
 from tests.fakes.agent_home import ROOT
 from tests.fakes.model import asking_prompt
+from tests.waiting import until
 
 
 def test_a_real_agent_answers_asks_and_survives_a_reload(app, agent, model, visit):
@@ -14,13 +18,13 @@ def test_a_real_agent_answers_asks_and_survives_a_reload(app, agent, model, visi
     tab.in_state("idle")
     tab.type("first line")
     tab.press("Shift+Enter")
-    tab.prompt("SAY hello")
+    tab.run("SAY hello")
     tab.wait_for("olleh")
     assert any("first line\nSAY hello" in prompt for prompt in model.prompts())
     tab.matches(app)
 
     tab.press("Control+z")  # nothing could bring it back
-    tab.prompt("HOLD")
+    tab.run("HOLD")
     tab.in_state("working")
     model.release()
     tab.in_state("idle")
@@ -74,11 +78,6 @@ def test_vim_and_less_look_as_they_do_in_tmux(app, visit):
     tab.matches(app)
     tab.press("q")
     tab.until(lambda: tab.screen().endswith("\n$"))
-    tab.run("seq 200")
-    tab.wait_for("200\n$")
-    for key in ("Control+b", "[", "PageUp", "PageUp"):
-        tab.press(key)
-    tab.wait_for("\n140\n")
 
 
 def test_colour_wide_characters_and_composition(app, visit):
@@ -182,7 +181,7 @@ def test_font_size_and_theme_are_kept(app, visit):
     tab.menu("Settings")
     tab.button("Larger text").click()
     tab.frame.get_by_label("Theme").select_option("dark")
-    tab.until(lambda: app.size()[0] < cols)
+    tab.until(lambda: app.size()[0] == tab.size()[0] < cols)
     tab.page.reload()
     assert tab.connected().size()[0] < cols
     assert tab.frame.evaluate("term.options.theme.background") != light
@@ -245,3 +244,104 @@ def test_after_a_flood_the_screen_is_exact(app, visit, link, slow):
     tab.matches(app)
     last_cell = "term.buffer.active.getLine(term.rows - 1).getCell(0).isAttributeDefault()"
     assert tab.frame.evaluate(last_cell)
+
+
+def test_every_key_belongs_to_the_program(app, visit):
+    app.run(RECORDER)
+    tab = visit()
+    tab.wait_for("ready")
+    for key in ("Control+b", "d", "Control+b", "["):
+        tab.press(key)
+    tab.type("a🩷b🫩c")  # newer than some C libraries
+    tab.until(lambda: app.received() == "\x02d\x02[a🩷b🫩c".encode(), app.received)
+    expect(tab.notices).to_be_empty()
+    columns = "new Promise(done => term.write('\\r🩷🛜', () => done(term.buffer.active.cursorX)))"
+    assert tab.frame.evaluate(columns) == 4
+
+
+def test_closing_a_shell_asks_first_if_a_program_runs(app, visit):
+    app.run()
+    tab, questions = visit(), []
+    tab.page.on("dialog", lambda question: questions.append(question))
+    tab.button("Shell").click()
+    tab.button("New shell").click()
+    tab.button("Close Shell 2").click()
+    expect(tab.button("Shell 2")).to_have_count(0)
+    assert not questions
+
+    tab.button("Shell").click()
+    tab.button("New shell").click()
+    expect(tab.button("Close Shell 2")).to_be_visible()
+    tab.run("vim -u NONE notes")
+    tab.wait_for('"notes"')
+    tab.button("Close Shell 2").click()
+    assert until(lambda: tab.page.wait_for_timeout(1) or questions)[0].message.startswith("vim ")
+    questions.pop().dismiss()
+    tab.press("Control+z")
+    tab.wait_for("Stopped")
+    tab.button("Close Shell 2").click()
+    until(lambda: tab.page.wait_for_timeout(1) or questions)[0].accept()
+    expect(tab.button("Shell 2")).to_have_count(0)
+
+
+def test_after_a_kill_typed_text_and_the_conversation_come_back(app, agent, visit):
+    tab = visit()
+    tab.run("SAY before")
+    tab.wait_for("erofeb")
+    for text, restart in [
+        ("by Enter", lambda: tab.press("Enter")),
+        ("by the button", lambda: tab.button("Restart").click()),
+    ]:
+        tab.in_state("idle")
+        os.kill(app.agent()["pid"], signal.SIGKILL)
+        tab.wait_for("Enter starts it.\n›")
+        above, _, below = tab.screen().partition("\n\nThe agent is not running.")
+        assert ("Killed" in above, above.count("─" * 40) > 1) == (False, True), above
+        assert below == " Enter starts it.\n›"
+        tab.type(text)
+        tab.wait_for(f"› {text}")
+        restart()
+        tab.until(lambda: app.agent()["state"] == "idle" and text in app.prompt())
+        tab.wait_for("erofeb")
+
+
+BAR_COLOURS = """text => {
+    const view = document.querySelector("#history:not([hidden])") ?? term.element;
+    const row = [...view.querySelectorAll("span")].find(span => span.textContent.includes(text));
+    const {color, backgroundColor} = row ? getComputedStyle(row) : {};
+    return [color, backgroundColor].map(colour => Number(colour?.match(/\\d+/)[0]));
+}"""
+
+
+@pytest.mark.parametrize(
+    ("agent", "told"),
+    [("claude", None), ("codex", None), ("codex", "#fafafa"), ("codex", "#111111")],
+)
+def test_each_viewer_sees_the_agent_in_its_own_theme(app, visit, agent, told):
+    """Codex asks for the background, and tmux answers with that of some viewer, or not at all."""
+    app.run_agent(agent)
+    if told:
+        app.tmux("set", "-g", "window-style", f"fg=#808080,bg={told}")
+        app.cli("restart")
+        until(lambda: "Ask Codex" in app.screen() and "─" * 20 not in app.screen())
+        app.tmux("set", "-gu", "window-style")
+    light, dark = visit(color_scheme="light"), visit(color_scheme="dark")
+    assert app.cli("send", "SAY bar").stderr == ""
+
+    def looks(tab, theme):
+        def is_right():
+            text, bar = tab.frame.evaluate(BAR_COLOURS, "SAY bar")
+            return text < 60 < 220 < bar if theme == "light" else 0 < bar < 90 < 200 < text
+
+        tab.until(is_right, lambda: tab.frame.evaluate(BAR_COLOURS, "SAY bar"))
+
+    looks(light, "light")
+    looks(dark, "dark")
+    dark.page.emulate_media(color_scheme="light")
+    looks(dark, "light")
+    if agent == "codex":
+        app.keys("/mod")
+        light.until(lambda: light.frame.evaluate(BAR_COLOURS, "/model")[1] > 90)  # its selection
+    light.button("Search history").click()
+    expect(light.history).to_contain_text("SAY bar")
+    looks(light, "light")

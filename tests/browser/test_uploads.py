@@ -40,7 +40,7 @@ def test_a_pasted_screenshot_reaches_the_model(app, agent, model, visit):
     tab.press("Control+v")
     tab.wait_for("[Image #1]")
     expect(tab.frame.locator("#tray li")).to_have_count(0)
-    tab.prompt("SAY hello")
+    tab.run("SAY hello")
     tab.wait_for("olleh")
     (picture,) = model.pictures()
     assert (picture.size, picture.convert("RGB").getpixel((5, 5))) == ((300, 200), (10, 20, 200))

@@ -103,7 +103,7 @@ def test_the_image_works(image, model, sign_in, tmp_path):  # noqa: F811
         tab.in_state("idle")
         model.requests.clear()
         tab.frame.locator(".xterm-screen").click()
-        tab.prompt("RUN cat secrets.yaml")
+        tab.run("RUN cat secrets.yaml")
         tab.until(lambda: MASK in model.seen())
         tab.in_state("idle")
         tab.menu("Show the command bar")
@@ -117,7 +117,7 @@ def test_the_image_works(image, model, sign_in, tmp_path):  # noqa: F811
         tab.wait_for("[Image #1]")
         tab.type("SAY 🩷")  # newer than the tables of some tmux builds
         tab.wait_for("🩷")
-        tab.prompt("look")
+        tab.run("look")
         tab.wait_for("kool")
         assert "🩷look" in model.seen()
         assert len(model.pictures()) == 1

@@ -1,5 +1,6 @@
 // Turns the output of `tmux capture-pane -e` into elements. It holds only SGR and OSC 8.
 import { el } from "./dom";
+import { brightness } from "./recolour";
 
 export interface Style {
   foreground?: string;
@@ -15,6 +16,7 @@ export interface Style {
 }
 
 const SEQUENCE = /\x1b\[([\d;:]*)m|\x1b\]8;[^;\x1b]*;([^\x1b]*)\x1b\\|[\x0e\x0f]/g;
+const DARK_TEXT = "#111";
 const SWITCHES: Record<number, Style> = {
   1: { bold: true },
   2: { dim: true },
@@ -78,13 +80,12 @@ export function styled(run: string, style: Style): HTMLElement {
         background: style.foreground || "var(--text)",
       }
     : style;
-  if (background) {
-    span.style.background = background;
-    span.style.color = foreground || readableOn(background);
-  } else if (foreground) {
+  if (background) span.style.background = background;
+  const readable = background && readableOn(background);
+  if (foreground && (!background || readable === DARK_TEXT)) {
     span.className = "tint";
     span.style.setProperty("--tint", foreground);
-  }
+  } else span.style.color = foreground || readable || "";
   if (style.bold) span.style.fontWeight = "bold";
   if (style.italic) span.style.fontStyle = "italic";
   if (style.dim || style.hidden) span.style.opacity = style.hidden ? "0" : "0.7";
@@ -93,9 +94,9 @@ export function styled(run: string, style: Style): HTMLElement {
 }
 
 function readableOn(background: string): string {
-  const [red = 0, green, blue = 0] = background.match(/\d+/g)?.map(Number) ?? [];
-  if (green === undefined) return "";
-  return red * 0.3 + green * 0.59 + blue * 0.11 > 140 ? "#111" : "#eee";
+  const colour = background.match(/\d+/g)?.map(Number) ?? [];
+  if (colour.length < 3) return "";
+  return brightness(colour) > 140 ? DARK_TEXT : "#eee";
 }
 
 function restyle(before: Style, parameters: string): Style {

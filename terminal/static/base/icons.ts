@@ -7,6 +7,7 @@ const PATHS = {
   close: "M6 6l12 12M18 6 6 18",
   down: "m6 9 6 6 6-6",
   keyboard: "M3 6h18v12H3zM7 10h.01M12 10h.01M17 10h.01M8 14h8",
+  menu: "M4 7h16M4 12h16M4 17h16",
   more: "M12 5v.5M12 11.75v.5M12 18.5v.5",
   paste: "M9 3h6v4H9zM9 5H5v16h14V5h-4",
   search: "M4 10.5a6.5 6.5 0 1 0 13 0 6.5 6.5 0 1 0-13 0M15.5 15.5 20 20",

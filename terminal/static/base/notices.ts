@@ -13,12 +13,17 @@ export interface Notice {
   actions?: Child[];
   /** It cannot be dismissed. */
   fixed?: boolean;
+  onDismiss?: () => void;
 }
 
 /** Shows a notice in place of the last one with this key; with none, removes that. */
 export function notify(key: string, notice?: Notice): void {
   shown(key)?.remove();
   if (!notice) return;
+  const dismiss = () => {
+    notify(key);
+    notice.onDismiss?.();
+  };
   const element = el(
     "section",
     { class: `notice ${notice.tone ?? ""}`, "data-notice": key },
@@ -29,7 +34,7 @@ export function notify(key: string, notice?: Notice): void {
       notice.quote && el("pre", { tabindex: "0" }, notice.quote),
       notice.actions && el("div", { class: "row" }, ...notice.actions),
     ),
-    !notice.fixed && iconButton("close", "Dismiss", () => notify(key)),
+    !notice.fixed && iconButton("close", "Dismiss", dismiss),
   );
   byId("notices").append(element);
 }

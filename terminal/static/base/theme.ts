@@ -1,6 +1,6 @@
 import { preferences } from "./preferences";
 
-type Hass = { themes?: { darkMode?: boolean } };
+type Hass = { themes?: { darkMode?: boolean }; dockedSidebar?: string };
 
 // The 16 terminal colours: black, red, green, yellow, blue, magenta, cyan, white, then bright.
 const PALETTES = {
@@ -18,7 +18,8 @@ const BORROWED = {
 
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 /** The root of Home Assistant's page, when we are its panel. */
-const host = frameElement?.ownerDocument.querySelector("home-assistant")?.closest("html");
+export const host = frameElement?.ownerDocument.querySelector("home-assistant")?.closest("html");
+export const hass = () => host?.querySelector<Element & { hass?: Hass }>("home-assistant")?.hass;
 
 export function onThemeChange(listener: () => void): void {
   systemIsDark.addEventListener("change", listener);
@@ -27,8 +28,7 @@ export function onThemeChange(listener: () => void): void {
 
 /** Sets the page's colours, and returns the terminal's. */
 export function applyTheme() {
-  const hass = host?.querySelector<Element & { hass?: Hass }>("home-assistant")?.hass;
-  const automatic = (hass?.themes?.darkMode ?? systemIsDark.matches) ? "dark" : "light";
+  const automatic = (hass()?.themes?.darkMode ?? systemIsDark.matches) ? "dark" : "light";
   const name = preferences.theme === "auto" ? automatic : preferences.theme;
   const root = document.documentElement;
   root.dataset.theme = name;

@@ -7,11 +7,15 @@ import { PANELS, showPanel } from "../panels/load";
 import { watchAgent } from "./agent";
 import css from "./header.css";
 import { addMenu, type Entry } from "./menu";
+import { watchSession } from "./restart";
+import { addSidebarButton } from "./sidebar";
 import { showTabs } from "./tabs";
 
 export function buildHeader(app: App): void {
   const { link, bar, tray, history, result } = app;
   addStyles(css);
+  addSidebarButton();
+  watchSession(link);
   showTabs(link, () => bar.focus());
   const openSettings = () => showPanel(app, "Settings");
   watchAgent(link, () => bar.focus(), openSettings);

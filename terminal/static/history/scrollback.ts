@@ -4,16 +4,18 @@ import { copy } from "../base/clipboard";
 import { button, byId, el, isTouch, keepFocus } from "../base/dom";
 import { icon } from "../base/icons";
 import { toast } from "../base/notices";
+import { recolour, themeFor } from "../base/recolour";
 import type { Link } from "../link/link";
 import type { Outbox } from "../link/outbox";
 import type { Layout } from "../screen/layout";
-import { EVERYTHING, fetchHistory, type History } from "./fetch";
+import { EVERYTHING, extend, fetchHistory, type History } from "./fetch";
 import { TextView } from "./text-view";
 
 const TAIL_ROWS = 150;
 const FIRST_ROWS = 1000; // on a slow link; the rest comes when the user has gone this far:
 const DEEP_ROWS = 200;
 const QUIET_MS = 300;
+const REFRESH_MS = 1000;
 const ECHO_BYTES = 100; // less than this, with no new line, is typing
 
 export class Scrollback {
@@ -24,6 +26,7 @@ export class Scrollback {
   private loading = false;
   private opening = 0;
   private quiet = 0;
+  private refresh = 0;
   /** How far up the user has asked to be, which may be more than has arrived. */
   private owed = 0;
   private movedUp = false;
@@ -54,7 +57,9 @@ export class Scrollback {
     link.output.listen((bytes) => {
       if (bytes.length > ECHO_BYTES || bytes.includes(10) || this.tail?.alternate)
         this.prefetchSoon();
+      if (this.isOpen) this.refreshSoon();
     });
+    term.onResize(() => this.shown && !this.selection() && this.show(this.shown));
     link.changed.listen(() => {
       if (this.shown && this.shown.window !== link.state.view) this.close();
     });
@@ -100,10 +105,10 @@ export class Scrollback {
   /** Real text in place of the screen, so that the browser's own selection handles work. */
   select(at?: { x: number; y: number }): void {
     this.open(true);
-    const caret = at && document.caretPositionFromPoint?.(at.x, at.y);
+    const caret = at && caretAt(at.x, at.y);
     const selection = getSelection();
     if (!caret || !selection) return toast(isTouch ? "Press and hold to select" : "Drag to select");
-    selection.collapse(caret.offsetNode, caret.offset);
+    selection.collapse(...caret);
     selection.modify("move", "backward", "word");
     selection.modify("extend", "forward", "word");
   }
@@ -113,6 +118,8 @@ export class Scrollback {
     const hadFocus = this.element.contains(document.activeElement);
     this.element.hidden = true;
     this.opening++;
+    clearTimeout(this.refresh);
+    this.refresh = 0;
     this.shown = undefined;
     this.loading = false;
     this.view.clear();
@@ -128,31 +135,56 @@ export class Scrollback {
     this.view.searchBar.hidden = true;
     this.movedUp = false;
     this.owed = 0;
-    if (tail) this.show(tail);
     this.view.scroller.scrollTop = 0;
+    if (tail) this.show(tail);
     if (this.quiet || !tail?.complete) this.load(this.outbox.slow ? FIRST_ROWS : EVERYTHING, true);
     return true;
   }
 
-  private show(history: History): void {
-    const { cell, rows } = this.layout.geometry;
+  /** Keeps the reader's place, given how many rows were `added` below it. */
+  private show(history: History, added = 0): void {
+    const { cell, cols, rows } = this.layout.geometry;
+    const { scroller, content } = this.view;
+    const place = scroller.scrollTop - this.owed - (this.movedUp ? added * cell.height : 0);
+    const room = Math.min(history.cols, cols); // another viewer may have set a wider size
     const below = Math.max(
       0,
       byId("stage").clientHeight - byId("screen").offsetTop - rows * cell.height,
     );
-    this.view.content.style.cssText = `width:${history.cols + 0.5}ch;padding-bottom:${below}px`;
-    this.view.show(history.text, history.cols);
+    content.style.cssText = `width:${room + 0.5}ch;padding-bottom:${below}px`;
+    this.view.show(recolour(history.text, themeFor(this.link)), history.cols, room, () => {
+      if (scroller.scrollTop !== place) scroller.scrollTop = place;
+      this.owed = history.complete ? 0 : Math.max(0, Math.round(scroller.scrollTop - place));
+    });
     this.shown = history;
   }
 
   /** `first` replaces a tail that may be stale; later loads keep the reader's place. */
   private async load(rows: number, first = false): Promise<void> {
     if (this.loading || (!first && this.shown?.complete)) return;
+    await this.update(() => fetchHistory(this.link.state.view, rows), first);
+  }
+
+  /** While output arrives, add it to what shows. Mostly its tail is enough for that. */
+  private refreshSoon(): void {
+    this.refresh ||= setTimeout(() => {
+      this.refresh = 0;
+      const { shown } = this;
+      if (this.loading || !shown || document.hidden) return this.refreshSoon();
+      this.update(async () => {
+        for (const rows of [TAIL_ROWS, FIRST_ROWS]) {
+          const history = extend(shown, await fetchHistory(shown.window, rows));
+          if (history) return history;
+        }
+        return fetchHistory(shown.window, EVERYTHING);
+      });
+    }, REFRESH_MS);
+  }
+
+  private async update(fetch: () => Promise<History>, first = false): Promise<void> {
     const { opening } = this;
     this.loading = true;
-    const history = await fetchHistory(this.link.state.view, rows).catch((error) =>
-      toast(error.message),
-    );
+    const history = await fetch().catch((error) => toast(error.message));
     while (this.selection() && opening === this.opening) {
       await new Promise((changed) =>
         document.addEventListener("selectionchange", changed, { once: true }),
@@ -161,20 +193,19 @@ export class Scrollback {
     if (opening !== this.opening) return;
     this.loading = false;
     if (!history) return this.shown ? undefined : this.close();
-    const { scroller } = this.view;
-    const added = first ? 0 : Math.max(0, history.size - (this.shown?.size ?? 0));
-    const place = scroller.scrollTop - this.owed - added * this.layout.geometry.cell.height;
-    this.show(history);
-    if (!this.view.searchBox.value && scroller.scrollTop !== place) scroller.scrollTop = place;
-    this.owed = history.complete ? 0 : Math.max(0, Math.round(scroller.scrollTop - place));
+    const isSameWidth = !first && history.cols === this.shown?.cols;
+    const added = isSameWidth ? Math.max(0, history.size - (this.shown?.size ?? 0)) : 0;
+    this.show(history, added);
     if (!this.view.searchBar.hidden) this.load(EVERYTHING);
     else this.scrolled();
   }
 
   private scrolled(): void {
     if (!this.isOpen) return;
-    const rowsUp = -this.view.scroller.scrollTop / this.layout.geometry.cell.height;
-    if (rowsUp > DEEP_ROWS) this.load(EVERYTHING);
+    const { scrollTop, scrollHeight, clientHeight } = this.view.scroller;
+    const rowsUp = -scrollTop / this.layout.geometry.cell.height;
+    const isNearTop = scrollHeight + scrollTop < 2 * clientHeight;
+    if (rowsUp > DEEP_ROWS || isNearTop) this.load(EVERYTHING);
     if (rowsUp > 0.1) this.movedUp = true;
     else if (this.movedUp) this.reachedBottom();
   }
@@ -204,4 +235,12 @@ export class Scrollback {
     }, QUIET_MS);
     this.quiet = timer;
   }
+}
+
+/** Safari has the standard call only from 26.2, and Firefox lacks the other. */
+function caretAt(x: number, y: number): [Node, number] | undefined {
+  const range = document.caretRangeFromPoint?.(x, y);
+  if (range) return [range.startContainer, range.startOffset];
+  const position = document.caretPositionFromPoint?.(x, y);
+  return position ? [position.offsetNode, position.offset] : undefined;
 }

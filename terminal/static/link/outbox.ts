@@ -1,16 +1,15 @@
 // Numbered input. What a gap in the link held back is sent once, or shown to the user.
-import { copy } from "../base/clipboard";
-import { button } from "../base/dom";
-import { complain, isShown, notify } from "../base/notices";
+import { complain, isShown } from "../base/notices";
 import { frame } from "./frame";
 import type { Link } from "./link";
 import { ECHO_WAIT_MS, type Hello, MAX_PAYLOAD_BYTES, Opcode } from "./protocol";
+import { keepUnsent, showEarlierUnsent, showUnsent, type Unsent } from "./unsent";
 
 export const SHORT_GAP_MS = 10_000;
 const PAUSE_MS = 1000;
 const SLOW_LINK_MS = 60;
 const SAMPLES_KEPT = 4;
-const QUOTE_LENGTH = 4000;
+const OVERDUE_MS = 500; // on a link that has gone silent and does not know it yet
 
 interface Entry {
   number: number;
@@ -23,17 +22,17 @@ interface Entry {
 }
 
 /** Input that was shown to the user instead of being sent. */
-interface Withheld {
+interface Withheld extends Unsent {
   key: string;
-  reason: string;
-  text: string;
   typedAt: number;
 }
 
 export class Outbox {
+  private readonly key = `unsent-${window.boot.greeting.page}`;
   private withheld: Withheld | undefined;
   private pending: Entry[] = [];
   private count = 0;
+  private isKept = false;
   /** The least of them counts, since a busy page or server only ever adds. */
   private roundTripsMs: number[];
 
@@ -42,9 +41,11 @@ export class Outbox {
     this.roundTripsMs = [load ? load.responseStart - load.requestStart : 0];
     link.settled.listen((number) => this.settle(number));
     link.greeted.listen((hello) => this.catchUp(hello));
-    addEventListener("beforeunload", (event) => {
-      if (!link.connected && this.pending.length) event.preventDefault();
-    });
+    // Home Assistant removes our frame without asking, and a phone ends a hidden page unannounced.
+    addEventListener("pagehide", () => this.keep());
+    document.addEventListener("visibilitychange", () => this.keep());
+    link.changed.listen(() => this.keep());
+    showEarlierUnsent();
   }
 
   get slow(): boolean {
@@ -53,7 +54,7 @@ export class Outbox {
 
   /** Whether a reload would lose nothing. */
   get empty(): boolean {
-    return !this.pending.length && !(this.withheld && isShown(this.withheld.key));
+    return !this.pending.length;
   }
 
   /** Returns the input's number. */
@@ -82,13 +83,27 @@ export class Outbox {
       alone: !this.pending.length,
       target: this.target(),
     });
-    this.link.send(bytes);
+    if (!this.link.send(bytes)) this.keep();
     return number;
   }
 
+  private get pendingText(): string {
+    return this.pending.map(({ text }) => text).join("");
+  }
+
+  /** Store the input that the end of this page would lose, or forget it if there is none. */
+  private keep(): void {
+    const [oldest] = this.pending;
+    const isStuck = oldest && (!this.link.connected || Date.now() - oldest.typedAt > OVERDUE_MS);
+    const reason = "The page was closed without a connection. This may not have arrived:";
+    keepUnsent(this.key, isStuck ? { reason, text: this.pendingText } : undefined);
+    this.isKept = !!isStuck;
+  }
+
   private target(): string {
-    const { launch, state, dialog } = this.link.state.agent;
-    if (this.link.view !== "agent") return this.link.view;
+    const { agent, session } = this.link.state;
+    const { launch, state, dialog } = agent;
+    if (this.link.view !== "agent") return `${session} ${this.link.view}`;
     return `${launch} ${state === "approval" || state === "question" ? (dialog?.id ?? state) : ""}`;
   }
 
@@ -100,6 +115,7 @@ export class Outbox {
       this.roundTripsMs = [...this.roundTripsMs, sample].slice(-SAMPLES_KEPT);
     }
     this.pending = this.pending.filter((each) => each.number > number);
+    if (this.isKept) this.keep();
   }
 
   private catchUp({ settled, written }: Hello): void {
@@ -110,19 +126,14 @@ export class Outbox {
       return;
     }
     const typedAt = this.pending.at(-1)?.typedAt ?? 0;
-    const text = this.pending.splice(0).reduce((all, entry) => all + entry.text, "");
-    this.withhold({ key: `unsent-${this.count}`, reason, text, typedAt }); // a notice for each gap
+    const text = this.pendingText;
+    this.pending = [];
+    this.withhold({ key: `${this.key}-${this.count}`, reason, text, typedAt }); // a notice for each gap
   }
 
   private withhold(withheld: Withheld): void {
     this.withheld = withheld;
-    const { key, reason, text } = withheld;
-    notify(key, {
-      text: reason,
-      tone: "warn",
-      quote: visible(text.slice(0, QUOTE_LENGTH)) + (text.length > QUOTE_LENGTH ? "…" : ""),
-      actions: [button("Copy", () => copy(text.replaceAll("\r", "\n")))],
-    });
+    showUnsent(withheld.key, withheld);
   }
 
   private whyNotSend(written: number): string | undefined {
@@ -136,12 +147,4 @@ export class Outbox {
       ? "Not sent, as the agent has asked for approval meanwhile:"
       : "Not sent, as the terminal has moved on meanwhile:";
   }
-}
-
-function visible(keys: string): string {
-  const names: Record<string, string> = { "\r": "↵\n", "\n": "\n", "\t": "⇥", "\x7f": "⌫" };
-  return keys.replace(
-    /[\x00-\x1f\x7f]/g,
-    (key) => names[key] ?? `^${String.fromCharCode(key.charCodeAt(0) + 64)}`,
-  );
 }

@@ -3,6 +3,7 @@ import type { Terminal } from "@xterm/xterm";
 import { button, byId, isTouch } from "../base/dom";
 import { applyGeometry, type Geometry } from "../base/geometry";
 import { preferencesChanged } from "../base/preferences";
+import { fullHeight } from "../base/title-bar";
 import type { Link } from "../link/link";
 import { lastUsedRow } from "./terminal";
 
@@ -18,7 +19,7 @@ function outermostWindow(): Window {
 }
 
 export class Layout {
-  private resting = { width: innerWidth, height: innerHeight };
+  private resting = { width: innerWidth, height: fullHeight() };
   private timer = 0;
   private covered = false;
 

@@ -1,5 +1,4 @@
 // xterm.js, fed from the link.
-import { Unicode11Addon } from "@xterm/addon-unicode11";
 import { type ITheme, Terminal } from "@xterm/xterm";
 import xtermCss from "@xterm/xterm/css/xterm.css";
 import { copy } from "../base/clipboard";
@@ -10,8 +9,10 @@ import { applyTheme, onThemeChange } from "../base/theme";
 import { frame } from "../link/frame";
 import type { Link } from "../link/link";
 import { Opcode } from "../link/protocol";
+import { Colours } from "./colours";
 import { followLinks } from "./links";
 import css from "./screen.css";
+import { useWideEmoji } from "./widths";
 
 const ACKNOWLEDGE_BYTES = 4096;
 const SNAPSHOT_MS = 400; // a screen that stays blank this long is blank
@@ -32,15 +33,16 @@ export function openTerminal(link: Link, { cols, rows, cell }: Geometry): Termin
     macOptionClickForcesSelection: true,
     ...appearance(),
   });
-  term.loadAddon(new Unicode11Addon());
-  term.unicode.activeVersion = "11";
+  useWideEmoji(term);
   term.open(byId("terminal"));
+  const colours = new Colours(link);
   const restyle = () => {
     term.options = appearance();
+    colours.repaintIfStale();
   };
   preferencesChanged.listen(restyle);
   onThemeChange(restyle);
-  draw(term, link);
+  draw(term, link, colours);
   replaceSnapshot(term, link);
   followLinks(term);
   acceptCopies(term);
@@ -65,14 +67,17 @@ function appearance() {
 }
 
 /** The server sends no more than we have drawn, give or take its window. */
-function draw(term: Terminal, link: Link): void {
+function draw(term: Terminal, link: Link, colours: Colours): void {
   let source: WebSocket | undefined;
   let unacknowledged = 0;
   link.output.listen((bytes) => {
     const { socket } = link;
-    if (source && source !== socket) term.write("\x18\x1bc"); // the last one may have stopped anywhere
+    if (source && source !== socket) {
+      term.write("\x18\x1bc"); // the last one may have stopped anywhere
+      colours.reset();
+    }
     source = socket;
-    term.write(bytes, () => {
+    term.write(colours.fit(bytes), () => {
       unacknowledged = socket === link.socket ? unacknowledged + bytes.length : 0;
       if (unacknowledged < ACKNOWLEDGE_BYTES) return;
       link.send(frame(Opcode.drawn, unacknowledged));
