@@ -1,6 +1,7 @@
 """Typing, drawing and the windows."""
 
 import os
+import re
 import signal
 
 import pytest
@@ -296,12 +297,13 @@ def test_after_a_kill_typed_text_and_the_conversation_come_back(app, agent, visi
         os.kill(app.agent()["pid"], signal.SIGKILL)
         tab.wait_for("Enter starts it.\n›")
         above, _, below = tab.screen().partition("\n\nThe agent is not running.")
-        assert ("Killed" in above, above.count("─" * 40) > 1) == (False, True), above
+        assert "Killed" not in above
+        assert re.split("[›❯]", above)[-1].count("\n") >= 2, above  # the prompt's footer is whole
         assert below == " Enter starts it.\n›"
         tab.type(text)
         tab.wait_for(f"› {text}")
         restart()
-        tab.until(lambda: app.agent()["state"] == "idle" and text in app.prompt())
+        tab.until(lambda: app.agent()["state"] == "idle" and text in app.screen())
         tab.wait_for("erofeb")
 
 

@@ -21,6 +21,7 @@ export async function open(): Promise<void> {
     view.scroller,
     el("div", { class: "row" }, note, download),
   );
+  dialog.addEventListener("close", () => view.clear());
   dialog.style.setProperty("--panel-width", "900px");
   view.content.style.cssText = "word-break:normal;overflow-wrap:anywhere"; // it is mostly prose
   view.show(text || "The transcript is empty, or turned off in the options.", TYPICAL_COLUMNS);
