@@ -35,6 +35,17 @@ def tasks(app):
     driver.kill_worker()
 
 
+def test_the_field_grows_with_its_text(tasks, visit):
+    tab = visit(PHONE)
+    tab.menu("Chats")
+    field = tab.page.get_by_role("textbox", name="Prompt")
+    empty = field.bounding_box()["height"]
+    field.fill("one\ntwo\nthree\nfour")
+    assert field.bounding_box()["height"] > 2 * empty
+    field.fill("")
+    assert field.bounding_box()["height"] == empty
+
+
 def send(panel, prompt):
     panel.get_by_role("textbox", name="Prompt").fill(prompt)
     panel.get_by_role("button", name="Send").click()

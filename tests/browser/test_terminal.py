@@ -305,6 +305,9 @@ def test_after_a_kill_typed_text_and_the_conversation_come_back(app, agent, visi
         restart()
         tab.until(lambda: app.agent()["state"] == "idle" and text in app.screen())
         tab.wait_for("erofeb")
+    os.kill(app.agent()["pid"], signal.SIGKILL)
+    tab.button("New conversation").click()
+    tab.until(lambda: app.agent()["state"] == "idle" and "erofeb" not in app.screen())
 
 
 BAR_COLOURS = """text => {

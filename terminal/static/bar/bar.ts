@@ -1,6 +1,6 @@
 // The command bar: a native text field, so autocorrect, dictation and IMEs just work.
 import type { Terminal } from "@xterm/xterm";
-import { addStyles, button, byId, isTouch, keepFocus } from "../base/dom";
+import { addStyles, button, byId, fitToText, isTouch, keepFocus } from "../base/dom";
 import { iconButton } from "../base/icons";
 import { preferences, preferencesChanged } from "../base/preferences";
 import type { DispatchResult } from "../dispatch/result";
@@ -127,8 +127,7 @@ export class Bar {
     field.spellcheck = !isCode && !this.awaitsKey;
     field.autocapitalize = field.spellcheck ? "sentences" : "none";
     field.setAttribute("autocorrect", field.spellcheck ? "on" : "off");
-    field.style.height = "";
-    if (draft.text && this.isShown) field.style.height = `${field.scrollHeight + 2}px`;
+    fitToText(field);
     byId("send").textContent = draft.queued ? "Queued" : "Send";
     byId("send").ariaBusy = `${draft.busy}`;
   }

@@ -42,6 +42,13 @@ export function keepFocus(element: HTMLElement): void {
   });
 }
 
+/** Make a field as tall as its text. CSS's `field-sizing` needs iOS 26.2. */
+export function fitToText(field: HTMLTextAreaElement): void {
+  field.style.height = "";
+  const isLaidOut = field.value && field.scrollHeight;
+  if (isLaidOut) field.style.height = `${field.scrollHeight + 2}px`;
+}
+
 /** crypto.randomUUID does not exist on plain HTTP. */
 export function randomId(): string {
   const bytes = crypto.getRandomValues(new Uint8Array(6));

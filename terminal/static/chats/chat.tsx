@@ -1,6 +1,6 @@
 // One chat: its exchanges, and the field that continues it or begins a new one.
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { isTouch } from "../base/dom";
+import { fitToText, isTouch } from "../base/dom";
 import { load, save } from "../base/storage";
 import { useLive } from "../panels/live";
 import { useApp, usePanel } from "../panels/mount";
@@ -135,6 +135,7 @@ function Composer({ id, isQuestion, send, stop }: ComposerProps) {
   const [isSending, setSending] = useState(false);
   const field = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => void (isTouch || field.current?.focus()), []);
+  useLayoutEffect(() => void (field.current && fitToText(field.current)), [text]);
   const edit = (text: string) => {
     setText(text);
     keepDraft(id, text);
@@ -149,7 +150,7 @@ function Composer({ id, isQuestion, send, stop }: ComposerProps) {
     <div class="composer">
       <textarea
         ref={field}
-        rows={2}
+        rows={1}
         class="grow"
         aria-label="Prompt"
         placeholder={isQuestion ? "Your answer" : "Ask the agent"}
