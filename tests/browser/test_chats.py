@@ -38,6 +38,7 @@ def tasks(app):
 def test_the_field_grows_with_its_text(tasks, visit):
     tab = visit(PHONE)
     tab.menu("Chats")
+    tab.button("New chat").click()
     field = tab.page.get_by_role("textbox", name="Prompt")
     empty = field.bounding_box()["height"]
     field.fill("one\ntwo\nthree\nfour")
