@@ -9,6 +9,7 @@ from tests.app import App
 from tests.fakes.agent_home import ROOT
 from tests.fakes.container import Container
 from tests.fakes.model import MockModel
+from tests.tasks import Tasks
 
 pytest_plugins = ["tests.fakes.ha_fixtures"]
 
@@ -41,6 +42,7 @@ def app(tmp_path, model):
     instance = App(tmp_path, model.url)
     yield instance
     instance.close()
+    Tasks(instance).kill_worker()  # it outlives the server
     assert not instance.log.exists() or "Traceback" not in instance.log.read_text(), (
         instance.log.read_text()
     )

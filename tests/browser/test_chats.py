@@ -29,10 +29,7 @@ QUESTION: Shall I write that down?"""
 @pytest.fixture
 def tasks(app):
     app.set_options(codex_mcp=False)
-    driver = Tasks(app.run())
-    yield driver
-    app.process.terminate()
-    driver.kill_worker()
+    return Tasks(app.run())
 
 
 def test_the_field_grows_with_its_text(tasks, visit):
