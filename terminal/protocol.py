@@ -164,6 +164,7 @@ AgentState = Literal[
     "exited",
     "missing",
 ]
+IN_A_TURN = ("working", "approval", "question")
 
 
 class Choice(Struct):

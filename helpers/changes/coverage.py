@@ -153,7 +153,10 @@ class _Walk:
             pictures[path] = stat
         elif reason:
             left_out[path] = reason
-            unseen.append(path) if is_folder else uncovered.update({path: stat})
+            if is_folder:
+                unseen.append(path)
+            else:
+                uncovered[path] = stat
         else:
             found[path] = stat
             if is_folder:

@@ -11,7 +11,7 @@ from helpers.base.options import Options
 from helpers.base.paths import Paths
 from helpers.ha.core import is_configured
 from terminal.operations.runner import OperationRunner
-from terminal.protocol import Agent, State
+from terminal.protocol import IN_A_TURN, Agent, State
 from terminal.publisher import Publisher
 from terminal.services.children import in_daemon_thread, start_child
 from terminal.session import saved
@@ -22,7 +22,6 @@ log = logging.getLogger(__name__)
 FIRST_PASS_S = 30  # the agent is starting, and often Core is too
 AT_REST_S = 2  # an agent may call itself idle just before its Stop hook has run
 RESTART_WATCHER_S = 5
-IN_A_TURN = ("working", "approval", "question")
 
 
 async def map_house(operations: OperationRunner) -> None:

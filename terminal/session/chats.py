@@ -1,6 +1,5 @@
 """Moves a task's conversation to the terminal and back. Two writers would fork it."""
 
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,8 +11,10 @@ from helpers.base.paths import Paths
 from helpers.tasks import queue
 from helpers.tasks.records import Task
 from helpers.tasks.store import open_store
+from terminal.protocol import IN_A_TURN
 from terminal.session import saved
 from terminal.session.launch import relaunch
+from terminal.session.polling import poll
 from terminal.session.status import read_agent
 from terminal.session.tmux import Pane, Tmux, TmuxError
 from terminal.session.windows import find_pane
@@ -56,15 +57,13 @@ def _take_back(tmux: Tmux, pane: Pane, task: Task) -> None:
     (column,) = tmux.run(["display", "-p", "-t", pane.id, "#{cursor_x}"])
     state = read_agent(tmux, pane).state
     has_draft = state == "idle" and int(column) > EMPTY_PROMPT_COLUMN
-    if has_draft or state in ("working", "approval", "question"):
+    if has_draft or state in IN_A_TURN:
         raise UserError(
             "This chat is open in the terminal, where the agent is busy or has an unsent prompt."
             " Finish there first."
         )
     relaunch(tmux, resume=not is_current)
-    deadline = time.monotonic() + EXIT_S
-    while (process / "exe").exists() and time.monotonic() < deadline:
-        time.sleep(0.02)
+    poll(lambda: not (process / "exe").exists(), EXIT_S)
 
 
 def _has_open(process: Path, file: Path) -> bool:

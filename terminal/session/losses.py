@@ -1,11 +1,10 @@
 """Tells what ended with the last session, as it does when the add-on restarts."""
 
 from helpers.base.paths import Paths
-from terminal.protocol import State
+from terminal.protocol import IN_A_TURN, State
 from terminal.session import saved
 
 RECORD = "running"
-IN_A_TURN = ("working", "approval", "question")
 
 
 def track(paths: Paths, state: State) -> str:

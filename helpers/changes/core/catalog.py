@@ -74,14 +74,9 @@ def dependents(core: Core, kind: str, item: Item) -> list[tuple[Resource, Item]]
 
 
 def refers_to(setting: object, key: str) -> bool:
-    values = (
-        setting.values()
-        if isinstance(setting, dict)
-        else setting
-        if isinstance(setting, list)
-        else [setting]
-    )
-    return key in values
+    if isinstance(setting, dict):
+        return key in setting.values()
+    return key in setting if isinstance(setting, list) else key == setting
 
 
 def _categories(scope: str) -> ListedResource:

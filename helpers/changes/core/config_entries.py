@@ -29,9 +29,9 @@ class ConfigEntries(Resource):
         except RefusedError:
             return None
         settings = {name: entry[name] for name in ("domain", "title", "disabled_by")}
-        if not (is_helper := self.is_helper(core, entry["domain"])):
+        if not self.is_helper(core, entry["domain"]):
             return Item(key, f"Integration {entry['title']}", settings)
-        if is_helper and entry["supports_options"]:
+        if entry["supports_options"]:
             form = core.post(f"{API}/options/flow", {"handler": key})
             core.delete(f"{API}/options/flow/{form['flow_id']}")
             settings["options"] = _filled_in(form.get("data_schema") or [])
