@@ -2,7 +2,7 @@ FROM debian:trixie-slim AS base
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
         ca-certificates curl gh git jq less libseccomp2 nano ncurses-term openssh-client procps \
-        python3 python3-venv ripgrep tini tmux tzdata vim-tiny yamllint \
+        python3 python3-venv python3-yaml ripgrep sqlite3 tini tmux tzdata vim-tiny yamllint \
     && rm -rf /var/lib/apt/lists/* \
     && git config --system safe.directory /config
 

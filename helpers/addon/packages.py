@@ -10,13 +10,14 @@ import msgspec
 
 from helpers.agents.install import installer_environment
 from helpers.base.errors import UserError
-from helpers.base.files import locked
+from helpers.base.files import locked, write_atomic
 from helpers.base.options import AptPackage, PipPackage
 from helpers.base.paths import Paths
 from helpers.base.stored import read_record, write_record
 
 Manager = Literal["apt", "pip"]
 NAME_TYPES = {"apt": AptPackage, "pip": PipPackage}
+ISOLATED = "include-system-site-packages = false"
 
 
 class PackageList(msgspec.Struct):
@@ -56,12 +57,18 @@ def install(paths: Paths, manager: Manager, names: Sequence[str]) -> None:
 
 
 def make_python(paths: Paths) -> Path:
-    """Return the user's own Python, apart from ours. Make it anew for a new Python version."""
+    """Return the user's own Python, apart from ours. Make it anew for a new Python version.
+
+    It sees Debian's packages, PyYAML among them.
+    """
     folder = paths.data / "python"
     made = folder / f".made-for-{sys.version_info.major}.{sys.version_info.minor}"
     if not made.exists():
         _run(sys.executable, "-I", "-m", "venv", "--clear", folder)
         made.touch()
+    if (settings := folder / "pyvenv.cfg").exists() and ISOLATED in (text := settings.read_text()):
+        shared = text.replace(ISOLATED, ISOLATED.replace("false", "true"))
+        write_atomic(settings, shared.encode(), 0o644)
     return folder / "bin/python"
 
 

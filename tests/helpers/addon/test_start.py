@@ -95,6 +95,7 @@ def test_a_pip_package_comes_back_after_a_restore(container, tmp_path):
     (container.data / "packages.json").write_text(json.dumps({"pip": ["tiny"]}))
     container.start()
     until(lambda: any(container.data.glob("python/lib/*/site-packages/tiny.py")), timeout=60)
+    assert "system-site-packages = true" in (container.data / "python/pyvenv.cfg").read_text()
 
     def persist(*arguments):
         done = container.inside("persist-install", *arguments)
