@@ -129,7 +129,9 @@ def test_the_image_works(image, model, sign_in, tmp_path):  # noqa: F811
         ssh.log_in()
         ssh.enter(f"sh {ssh.helper} shell")
         ssh.wait_for("shell*")
-        ssh.enter("clear; agent-terminal doctor >report; python -c 'import six,yaml' && echo six' 'kept")
+        ssh.enter(
+            "clear; agent-terminal doctor >report; python -c 'import six,yaml' && echo six' 'kept"
+        )
         until(lambda: "six kept" in ssh.screen(), timeout=120, explain=ssh.screen)
         ssh.enter(
             "clear; bash -lc 'type gh rg jq yamllint nano ps ha-api codex' && echo all' 'there"
