@@ -23,13 +23,12 @@ def respond(paths: Paths, adapter: Adapter, event: Event | None) -> Reply | None
             marks.mark(paths, "prompt")
             if (command := dispatch_command(event.prompt)) is not None:
                 return adapter.render_refusal(_run_command(paths, adapter, command))
-            if not event.by_subagent:
-                tool_calls.close_turn(paths, adapter)
             if event.conversation:
                 saved.remember_conversation(paths, adapter.name, event.conversation)
-            from helpers.changes.hooks import before_turn
+            if not event.by_subagent and tool_calls.open_turn(paths, adapter, event.turn):
+                from helpers.changes.hooks import before_turn
 
-            before_turn(paths, adapter.name, event)
+                before_turn(paths, adapter.name, event)
         case TurnEnded():
             marks.mark(paths, "tool-ends")
             tool_calls.close_turn(paths, adapter)

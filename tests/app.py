@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 
 from helpers.base.paths import Paths
+from terminal.session.dialogs import UNSURE
 from terminal.session.ledger import RECORD
 from terminal.session.tmux import Tmux
 from tests.fakes.agent_home import ROOT, agent_environment
@@ -140,8 +141,14 @@ class App:
     def prompt(self):
         return ["", "", *re.split("─{10,}", self.screen())][-2]
 
-    def dialog(self):
-        return until(lambda: self.agent()["dialog"], explain=self.screen)
+    def dialog(self, certain=True):
+        """Claude Code opens a dialog before its hook has run, so one may be uncertain at first."""
+
+        def fitting():
+            dialog = self.agent()["dialog"]
+            return dialog and (dialog["request"]["problem"] != UNSURE) == certain and dialog
+
+        return until(fitting, explain=lambda: f"{self.agent()}\n{self.screen()}")
 
     def keys(self, *keys):
         self.tmux("send-keys", "-t", "=agent-terminal:agent", *keys)

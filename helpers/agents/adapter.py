@@ -107,13 +107,15 @@ class Adapter(Cli, ABC):
         file = event.get("transcript_path")
         resumable = file and not by_subagent and event.get("source") != "startup"
         conversation = Conversation(session, file) if resumable else None
+        turn = event.get("turn_id") or event.get("prompt_id") or ""
         match event["hook_event_name"]:
             case "SessionStart":
                 return SessionBegan(conversation)
             case "UserPromptSubmit":
-                return TurnBegan(session, event.get("prompt") or "", conversation, by_subagent)
+                prompt = event.get("prompt") or ""
+                return TurnBegan(session, prompt, conversation, by_subagent, turn)
             case "PreToolUse":
-                return ToolCalled(self.tool_call(event), event.get("tool_use_id", ""))
+                return ToolCalled(self.tool_call(event), event.get("tool_use_id", ""), turn)
             case "PermissionRequest":
                 return ApprovalRequested(self.tool_call(event), by_subagent)
             case "PostToolUse":

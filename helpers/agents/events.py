@@ -49,6 +49,7 @@ class TurnBegan(NamedTuple):
     prompt: str
     conversation: Conversation | None = None
     by_subagent: bool = False
+    turn: str = ""  # the running turn's id, if the prompt was sent in the middle of one
 
 
 class ToolCalled(NamedTuple):
@@ -56,6 +57,7 @@ class ToolCalled(NamedTuple):
 
     call: ToolCall
     id: str
+    turn: str = ""
 
 
 class ApprovalRequested(NamedTuple):

@@ -90,4 +90,5 @@ class Driver(ABC):
 
     @classmethod
     def conversation_file(cls, session: str) -> Path | None:
-        return next(cls.adapter.home().glob(cls.conversation_glob.format(session)), None)
+        files = cls.adapter.home().glob(cls.conversation_glob.format(session))
+        return next((file for file in files if file.stat().st_size), None)  # a full disk empties it

@@ -136,7 +136,10 @@ def _arguments(paths: Paths, adapter: Adapter, resume: bool) -> list[str]:
 
 def _conversation(paths: Paths, adapter: Adapter) -> str | None:
     last = saved.last_conversation(paths, adapter.name)
-    return last.id if last and Path(last.file).exists() else None
+    with suppress(OSError):
+        if last and Path(last.file).stat().st_size:  # a full disk leaves an empty file
+            return last.id
+    return None
 
 
 def _exit(status: int) -> list[str]:

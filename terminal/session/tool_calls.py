@@ -62,17 +62,34 @@ def close_request(paths: Paths, request: OpenRequest) -> None:
         file.write(f"{request.key}\n")
 
 
+def open_turn(paths: Paths, adapter: Adapter, turn: str) -> bool:
+    """Close the last turn, which Esc ends with no hook. Return False if `turn` is already running.
+
+    Claude Code goes on working while the hook of a prompt that was sent in mid-turn runs.
+    """
+    with suppress(OSError), gate_lock(paths), (paths.run / "turn").open("a+") as last:
+        last.seek(0)
+        if turn and turn in (last.read(), _read(paths, adapter).latest.turn):
+            return False
+        _end_journal(paths, adapter)
+        last.truncate(0)
+        last.write(turn)
+    return True
+
+
 def close_turn(paths: Paths, adapter: Adapter) -> None:
-    """Forget the last turn's requests. Only a subagent's can outlive it."""
-    if not _journal(paths).exists():
-        return
     with suppress(OSError), gate_lock(paths):
-        is_needed = any(one.by_subagent for one in open_requests(paths, adapter))
-        if is_needed and _journal(paths).stat().st_size < MAX_JOURNAL_BYTES:
-            with _journal(paths).open("ab") as file:
-                file.write(TURN_BOUNDARY + b"\n")
-        else:
-            forget(paths)
+        _end_journal(paths, adapter)
+
+
+def _end_journal(paths: Paths, adapter: Adapter) -> None:
+    """Forget a turn's requests. Only a subagent's can outlive it."""
+    is_needed = any(one.by_subagent for one in open_requests(paths, adapter))
+    if is_needed and _journal(paths).stat().st_size < MAX_JOURNAL_BYTES:
+        with _journal(paths).open("ab") as file:
+            file.write(TURN_BOUNDARY + b"\n")
+    else:
+        forget(paths)
 
 
 def forget(paths: Paths) -> None:
@@ -111,7 +128,7 @@ def _parse(journal: Path, adapter: Adapter, version: object) -> Journal:
                 asked = [
                     one for one in asked if one.by_subagent or not adapter.runs_alone(one.call)
                 ]
-            call, call_id = start or (event.call, "")
+            call, call_id, _ = start or ToolCalled(event.call, "")
             asked.append(OpenRequest(f"{latest.id}@{number}", call, call_id, event.by_subagent))
     return Journal() if unfinished else Journal(asked, latest)
 

@@ -263,7 +263,13 @@ def test_every_key_belongs_to_the_program(app, visit):
 def test_closing_a_shell_asks_first_if_a_program_runs(app, visit):
     app.run()
     tab, questions = visit(), []
-    tab.page.on("dialog", lambda question: questions.append(question))
+
+    def refuse_then_agree(question):
+        """It answers at once, since the click that opens a question may wait for it to close."""
+        questions.append(question.message)
+        question.dismiss() if len(questions) == 1 else question.accept()
+
+    tab.page.on("dialog", refuse_then_agree)
     tab.button("Shell").click()
     tab.button("New shell").click()
     tab.button("Close Shell 2").click()
@@ -276,13 +282,12 @@ def test_closing_a_shell_asks_first_if_a_program_runs(app, visit):
     tab.run("vim -u NONE notes")
     tab.wait_for('"notes"')
     tab.button("Close Shell 2").click()
-    assert until(lambda: tab.page.wait_for_timeout(1) or questions)[0].message.startswith("vim ")
-    questions.pop().dismiss()
+    assert until(lambda: tab.page.wait_for_timeout(1) or questions)[0].startswith("vim ")
     tab.press("Control+z")
     tab.wait_for("Stopped")
     tab.button("Close Shell 2").click()
-    until(lambda: tab.page.wait_for_timeout(1) or questions)[0].accept()
     expect(tab.button("Shell 2")).to_have_count(0)
+    assert len(questions) == 2
 
 
 def test_after_a_kill_typed_text_and_the_conversation_come_back(app, agent, visit):

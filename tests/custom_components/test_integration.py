@@ -21,12 +21,17 @@ def act(ha, action, domain="agent_terminal", **data):
     return ha.ws("call_service", **call)["response"]
 
 
-def becomes(ha, entity, value):
+def becomes(ha, entity, value, **attributes):
+    """A sensor lags behind the actions, so name the task: it may still show the one before."""
+
     def state():
         return ha.get(f"/api/states/{entity}")
 
-    until(lambda: state()["state"] == value, explain=state)
-    return state()["attributes"]
+    def fitting():
+        now = state()
+        return now["state"] == value and attributes.items() <= now["attributes"].items() and now
+
+    return until(fitting, explain=state)["attributes"]
 
 
 def run_from_an_automation(home, ha, addon, phone, name):
@@ -59,7 +64,7 @@ def run_from_an_automation(home, ha, addon, phone, name):
     until(lambda: not phone.showing)
     assert len(phone.received) == 1
     becomes(ha, "binary_sensor.agent_terminal_task_running", "off")
-    assert becomes(ha, "sensor.agent_terminal_last_task", "completed")["task_id"] == task
+    becomes(ha, "sensor.agent_terminal_last_task", "completed", task_id=task)
     return task
 
 
@@ -88,12 +93,12 @@ def test_the_actions_the_assist_script_and_who_may_use_them(home, ha, addon, con
     task = asked["task_id"]
     assert act(ha, "reply_task", task_id=task, prompt="SAY ko", wait=60)["summary"] == "ok"
     held = act(ha, "start_task", prompt="HOLD")["task_id"]
-    becomes(ha, "binary_sensor.agent_terminal_task_running", "on")
+    becomes(ha, "binary_sensor.agent_terminal_task_running", "on", task_id=held)
     page = act(ha, "list_tasks", limit=1, order="created_asc", summary=True)
     assert [one["task_id"] for one in page.pop("tasks")] == [task]
     assert page == {"total": 2, "next_offset": 1, "active_task_id": held}
     act(ha, "cancel_task", task_id=held)
-    becomes(ha, "sensor.agent_terminal_last_task", "cancelled")
+    becomes(ha, "sensor.agent_terminal_last_task", "cancelled", task_id=held)
     with pytest.raises(RefusedError, match="There is no task 'nothing'"):
         act(ha, "get_task", task_id="nothing")
     with pytest.raises(RefusedError, match="at most 500"):

@@ -31,7 +31,7 @@ def test_an_agent_asks_the_phone_only_when_unwatched(linked, home):
         page = Client(app.run_agent("codex"))
         page.send(type="seen", visible=True)
         page.deliver(asking_prompt("codex", f"touch first-{SECRET}"))
-        dialog = until(lambda: app.agent()["dialog"])
+        dialog = app.dialog()
         # Meanwhile a task asks, which always goes to the phone, and its request runs out.
         assert tasks.ended(tasks.start(asking_prompt("codex", "touch never")))["denied"] == 1
         assert {one["data"]["tag"] for one in phone.received} == {"agent_terminal_task"}

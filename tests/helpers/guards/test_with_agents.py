@@ -35,7 +35,7 @@ class Driver:
     def asked(self, prompt, approve=True, meanwhile=lambda: None):
         before = self._results()
         assert self.client.deliver(prompt)["outcome"] == "delivered"
-        until(lambda: self.app.agent()["dialog"], explain=self.app.screen)
+        self.app.dialog()
         assert len(self._results()) == len(before)
         meanwhile()
         answered = set()

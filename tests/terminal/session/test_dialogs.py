@@ -1,5 +1,9 @@
 """Requests are built from the real agents' tool calls, whatever their screens show."""
 
+import json
+import subprocess
+
+from helpers.base.paths import own_module
 from tests.client import Client
 from tests.fakes.model import (
     asking_prompt,
@@ -72,14 +76,28 @@ def test_calls_of_one_turn_are_told_apart(app, agent):
         until(file.exists, explain=app.screen)
 
 
+def test_a_prompt_in_mid_turn_keeps_the_open_request_and_the_turn(app, agent, model):
+    """Its hook may run at any moment, so here it runs at the worst one."""
+    client = Client(app)
+    client.deliver(asking_prompt(agent, "touch made"))
+    dialog = app.dialog()
+    call = json.loads((app.data / "run/tool-calls").read_text().split("\n")[0])
+    late = json.dumps(call | {"hook_event_name": "UserPromptSubmit", "prompt": "And be quick"})
+    hook = [*own_module("terminal.hook"), agent]
+    subprocess.run(hook, input=late, env=app.env, text=True, check=True)
+    answer(app, client, dialog)
+    until((app.config / "made").exists, explain=app.screen)
+    app.wait_for_state("idle")
+    assert "touch made" in app.cli("changes", "list").stdout
+
+
 def test_there_is_no_approval_where_the_request_is_not_certain(app, agent):
     client = Client(app)
     client.deliver(asking_prompt(agent, "touch never"))
     known = app.dialog()
     (app.data / "run/tool-calls").unlink()  # as a hook does when the disk is full
-    until(lambda: app.dialog()["id"] != known["id"])
-    unknown = app.dialog()
-    assert "not certain" in unknown["request"]["problem"]
+    unknown = app.dialog(certain=False)
+    assert unknown["id"] != known["id"]
     for dialog in (known, unknown):
         client.send(type="answer", dialog=dialog["id"], approve=True)
         client.expect("problem")
@@ -92,7 +110,7 @@ def test_two_requests_that_look_alike_on_a_small_screen_are_not_guessed_at(app):
     app.resize(100, 11)
     first, second = (asking_prompt("codex", f"touch {name}\n{LONG}") for name in "ab")
     client.deliver(f"{first} ALSO {second.removeprefix('CALL ')}")
-    until(lambda: "not certain" in app.dialog()["request"]["problem"], explain=app.screen)
+    app.dialog(certain=False)
     app.resize(100, 60)
     until(lambda: not app.dialog()["request"]["problem"], explain=app.screen)
     assert f"$ {texts(app.dialog())[0][:7]}" in app.screen()

@@ -55,7 +55,7 @@ def test_nothing_sent_can_approve_a_dialog(app, agent, model):
     while (receipt := client.deliver("yes"))["outcome"] == "delivered":
         assert not (app.config / "approved").exists()
     assert receipt["outcome"] == "held"
-    dialog = until(lambda: app.agent()["dialog"], explain=app.screen)
+    dialog = app.dialog()
     assert "touch approved" in dialog["request"]["parts"][0]["text"]
     assert "waiting for approval" in app.cli("send", "y").stderr
     client.send(type="answer", dialog="an-earlier-one", approve=True)
@@ -68,7 +68,7 @@ def test_nothing_sent_can_approve_a_dialog(app, agent, model):
 def test_an_answer_counts_however_soon_it_comes(app, agent, model):
     client = Client(app)
     client.deliver(asking_prompt(agent, "touch approved"))
-    dialog = until(lambda: app.agent()["dialog"], explain=app.screen)
+    dialog = app.dialog()
     client.send(type="answer", dialog=dialog["id"], approve=True)
     until((app.config / "approved").exists, explain=app.screen)
 

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from helpers.agents.events import Conversation
+from helpers.base.paths import Paths
+from terminal.session.saved import remember_conversation
 from tests.waiting import until
 
 
@@ -34,6 +37,14 @@ def test_the_agent_comes_back_on_its_last_conversation(app, agent, model):
     assert app.cli("send", "SAY afresh").returncode == 0
     app.wait_for("hserfa")
     assert not any("SAY remember" in prompt for prompt in model.prompts())
+
+    app.wait_for_state("idle")
+    emptied = app.home / "emptied.jsonl"  # as a full disk leaves it
+    emptied.touch()
+    remember_conversation(Paths(app.config, app.data), agent, Conversation("lost", str(emptied)))
+    assert app.cli("restart").returncode == 0
+    assert app.cli("send", "SAY anew").returncode == 0
+    app.wait_for("wena")
 
 
 @pytest.mark.parametrize(
