@@ -14,7 +14,8 @@ from helpers.approvals.diffs import DiffTooLargeError, diff
 from helpers.approvals.request import ApprovalRequest, RequestPart
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
-from helpers.guards.shell import NotPlainError, expand, split_commands
+from helpers.guards.arguments import words_of
+from helpers.guards.shell import NotPlainError
 from helpers.ha.core import Core, Json
 from helpers.ha.yaml_text import dump
 from helpers.house import supervisor_requests
@@ -77,9 +78,9 @@ def explain(paths: Paths, call: ToolCall, plain: ApprovalRequest) -> ApprovalReq
     with suppress(UserError, NotPlainError, DiffTooLargeError, *WRONG_SHAPE):
         if call.kind != "shell":
             return _tool(paths, own_tool(call.tool), call.input, plain)
-        (_, words), *others = split_commands(call.text)
-        if not others and not {"--help", "-h", "--classify"} & set(words):
-            return _command([one for word in words for one in expand(word, paths.config)], plain)
+        words = words_of(call.text, paths.config)
+        if not {"--help", "-h", "--classify"} & set(words):
+            return _command(words, plain)
     return plain
 
 

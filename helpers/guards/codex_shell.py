@@ -10,9 +10,9 @@ import sys
 
 from helpers.agents.events import ToolCall
 from helpers.base.paths import Paths
+from helpers.guards.call import GuardedCall
 from helpers.guards.masking import masked_output
-from helpers.guards.places import Places
-from helpers.guards.reads import is_plain_read
+from helpers.guards.policy import is_harmless
 
 MUST_ASK = (
     "Not run: only plain reads of the config folder run unasked. Ask for approval: run it again "
@@ -22,10 +22,10 @@ MUST_ASK = (
 
 def run(paths: Paths, shell: str, command: str, *, is_masked: bool) -> int:
     """Run a command, print its masked output once it has ended, and return its exit code."""
-    call = ToolCall("shell", command, folder=os.getcwd())
+    call = GuardedCall(paths, ToolCall("shell", command, folder=os.getcwd()))
     # An approved command leaves the read-only sandbox.
     is_approved = any(os.access(folder, os.W_OK) for folder in (paths.config, paths.data))
-    if not is_approved and not is_plain_read(command, Places(paths, call.folder)):
+    if not is_approved and not is_harmless(call):
         sys.exit(MUST_ASK)
     if not is_masked:
         os.execvp(shell, [shell, "-c", command])
@@ -33,7 +33,7 @@ def run(paths: Paths, shell: str, command: str, *, is_masked: bool) -> int:
     with open(os.memfd_create("output"), "w+", errors="replace", newline="") as output:
         code = subprocess.call([shell, "-c", command], stdout=output, stderr=output)
         output.seek(0)
-        print(masked_output(paths, call, output.read()), end="")
+        print(masked_output(call, output.read()), end="")
     return code if code >= 0 else 128 - code
 
 

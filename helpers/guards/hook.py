@@ -4,10 +4,10 @@ import json
 from contextlib import suppress
 
 from helpers import changes
-from helpers.agents.events import ApprovalRequested, ToolCall, ToolCalled, ToolFinished
+from helpers.agents.events import ApprovalRequested, ToolCalled, ToolFinished
 from helpers.agents.registry import ADAPTERS
 from helpers.base.paths import Paths
-from helpers.guards.effects import may_change_files
+from helpers.guards.call import GuardedCall
 
 
 def respond(agent: str, mode: str, masking: str, payload: bytes) -> str:
@@ -17,23 +17,24 @@ def respond(agent: str, mode: str, masking: str, payload: bytes) -> str:
         case ToolCalled(call) | ApprovalRequested(call):
             from helpers.guards.policy import decide
 
-            decision, reason = decide(paths, mode, call)
+            decision, reason = decide(mode, guarded := GuardedCall(paths, call))
             reply = adapter.render_decision(event, decision, reason)
             if decision != ("deny" if isinstance(event, ToolCalled) else "allow"):
-                _take_checkpoint(paths, agent, event, call)
+                _take_checkpoint(agent, event, guarded)
         case ToolFinished(call, output):
             from helpers.guards.masking import masked_output
 
-            _take_checkpoint(paths, agent, event, call)
-            if masking != "unmasked" and (masked := masked_output(paths, call, output)) != output:
+            _take_checkpoint(agent, event, guarded := GuardedCall(paths, call))
+            if masking != "unmasked" and (masked := masked_output(guarded, output)) != output:
                 reply = adapter.render_output(event, masked)
     return json.dumps(reply) if reply else ""
 
 
-def _take_checkpoint(paths: Paths, agent: str, event: object, call: ToolCall) -> None:
+def _take_checkpoint(agent: str, event: object, guarded: GuardedCall) -> None:
     """Tell Change Desk of a call. It reports its own failures, and the guard must still answer."""
+    paths, call = guarded.paths, guarded.call
     with suppress(Exception):
-        if not may_change_files(paths, call):
+        if not guarded.may_change_files():
             return
         if isinstance(event, ToolCalled):
             changes.tool_calls.on_called(paths, agent, call)

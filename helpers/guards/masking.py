@@ -7,31 +7,52 @@ from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
 
-from helpers.agents.events import ToolCall
-from helpers.base.paths import Paths
+from helpers.guards.call import GuardedCall
+from helpers.guards.output import FROM_GIT
 from helpers.guards.places import Places
-from helpers.guards.reads import files_read
 from helpers.secrets.files import file_kind, syntax_of
+from helpers.secrets.home import read_text
 from helpers.secrets.redactor import Redactor
 
 # A picture's bytes, and the fields by which an agent tells one kind of output from another.
 NOT_TEXT = {"base64", "type", "mimeType", "media_type"}
 PICTURE = r"data:[\w/.+-]+;base64,[\w+/=]+"  # may look like a token by chance
 MAX_WORDS = 300
+MAX_CHECKED_BYTES = 32 << 20
 
 
-def masked_output(paths: Paths, call: ToolCall, output: object) -> object:
+def are_free_of_secrets(places: Places, names: tuple[str, ...]) -> bool:
+    """Tell whether masking would leave each of these files as it is."""
+    files = {file for file in map(places.resolve, names) if file.exists()}
+    if FROM_GIT in names or not all(map(Path.is_file, files)):
+        return False
+    if sum(file.stat().st_size for file in files) > MAX_CHECKED_BYTES:
+        return False
+    others = (file for file in files if not file.is_relative_to(places.paths.config))
+    redactor = Redactor.for_home(places.paths, other_files=others)
+    texts = ((str(file), read_text(file)) for file in files)
+    return all(
+        redactor.mask_file(name, text, redactor.file_kind(name, text)) == text
+        for name, text in texts
+    )
+
+
+def masked_output(guarded: GuardedCall, output: object) -> object:
     try:
-        return _each_text(output, _masker(Places(paths, call.folder), call))
+        return _each_text(output, _masker(guarded))
     except Exception as error:  # an agent goes on with the raw output when a hook fails
         notice = f"Agent Terminal withheld this: masking failed ({type(error).__name__})."
         return _each_text(output, lambda text: text and notice)
 
 
-def _masker(places: Places, call: ToolCall) -> Callable[[str], str]:
+def _masker(guarded: GuardedCall) -> Callable[[str], str]:
     """Return the masking for this call's output, going by the files that the call names."""
-    files = files_read(call.text, places) if call.kind == "shell" else list(call.files)
-    names = re.findall(r"[\w./*?~-]+", call.text)[:MAX_WORDS] if files is None else files
+    call, places, read = guarded.call, guarded.places, guarded.read
+    files = None if call.kind == "shell" else call.files
+    if read and not read.cut_files and FROM_GIT not in read.files:
+        files = read.files
+    names = re.findall(r"[\w./*?~-]+", call.text)[:MAX_WORDS] if files is None else [*files]
+    names += [*read.files, *read.cut_files] if read and files is None else []
     stores = [places.resolve(name) for name in names if file_kind(name) == "store"]
     roots = places.paths.other_folders  # too large to be learnt whole
     named = [

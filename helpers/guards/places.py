@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from helpers.base.paths import ATTACH_HELPER, STARTUP_SCRIPT, STORAGE, Paths
+from helpers.guards.shell import NotPlainError
 from helpers.secrets.files import file_kind, is_hidden
 
 
@@ -25,14 +26,26 @@ class Places:
         return kind not in ("key", "private") and not is_hidden(relative.removeprefix(STORAGE))
 
     def may_list(self, name: str) -> bool:
-        return self.may_read(name) or self.resolve(name) == self.paths.config / ".storage"
+        """Tell whether a file's name and size may show, if not its content."""
+        return self.is_in_config(name) or self.may_read(name)
+
+    def holds_our_data(self, name: str) -> bool:
+        return self.paths.data.is_relative_to(self.resolve(name))
+
+    def entering(self, name: str) -> "Places":
+        """Return the places as seen after `cd name`, which must be sure to succeed."""
+        if name[:1] in "+-~" or ".." in name or not self.may_read(name):
+            raise NotPlainError
+        if not self.resolve(name).is_dir():
+            raise NotPlainError
+        return Places(self.paths, self.resolve(name))
 
     def may_search(self, name: str, *, sees_hidden: bool) -> bool:
         """Tell whether everything that a search would reach from here may be read."""
         path = self.resolve(name)
         if not self.may_read(name):
             return False
-        if self.paths.data.is_relative_to(path):
+        if self.holds_our_data(name):
             return not sees_hidden and "/." in f"/{self.paths.data.relative_to(path)}"
         return not (
             sees_hidden

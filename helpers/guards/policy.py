@@ -6,9 +6,9 @@ import re
 from helpers.agents.events import ToolCall
 from helpers.agents.house_tools import MCP_NAME
 from helpers.agents.permissions import Decision
-from helpers.base.paths import Paths
+from helpers.guards.call import GuardedCall
 from helpers.guards.places import Places
-from helpers.guards.reads import TEXT_FILES, is_plain_read
+from helpers.guards.programs import TEXT_FILES
 from helpers.secrets.values import MASK
 
 HOLDS_MASK = (
@@ -34,11 +34,11 @@ SKIPS_HOOKS = (
 )
 
 
-def decide(paths: Paths, mode: str, call: ToolCall) -> tuple[Decision, str]:
+def decide(mode: str, guarded: GuardedCall) -> tuple[Decision, str]:
     """Return the decision, and the reason to show with it."""
+    call, places = guarded.call, guarded.places
     try:
-        places = Places(paths, call.folder)
-        if _is_harmless(call, places):
+        if is_harmless(guarded):
             return "allow", "A plain read."
         if call.kind == "question":
             return "leave", ""
@@ -55,10 +55,16 @@ def decide(paths: Paths, mode: str, call: ToolCall) -> tuple[Decision, str]:
     return ("leave", "") if call.kind == "other" else ("ask", "This is not a plain read.")
 
 
-def _is_harmless(call: ToolCall, places: Places) -> bool:
+def is_harmless(guarded: GuardedCall) -> bool:
+    """Tell whether a call only reads, and shows no secret in a form that masking would miss."""
+    call, places = guarded.call, guarded.places
     match call.kind:
         case "shell":
-            return is_plain_read(call.text, places)
+            if not guarded.read or not guarded.read.cut_files:
+                return bool(guarded.read)
+            from helpers.guards.masking import are_free_of_secrets
+
+            return are_free_of_secrets(places, guarded.read.cut_files)
         case "read":
             return all(map(places.may_read, call.files))
         case "search":

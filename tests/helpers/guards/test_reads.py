@@ -1,230 +1,124 @@
-import subprocess
+"""Which commands run unasked. In the lists beside this file, ⏎ is a line break."""
 
-import pytest
+import random
+import re
+import subprocess
+from pathlib import Path
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers.agents.registry import ADAPTERS
+from helpers import house
+from helpers.agents.events import ToolCall
 from helpers.base.paths import Paths
-from helpers.guards.places import Places
-from helpers.guards.policy import decide
-from helpers.guards.reads import is_plain_read
-from helpers.guards.shell import NotPlainError, expand, split_commands
-from helpers.secrets.redactor import MASK
-
-PLAIN = r"""
-ls
-ls -la packages .storage
-cat configuration.yaml secrets.yaml
-cat *.yaml | wc -l
-cat 'with space.yaml' "with space.yaml"
-cat .storage/core.entity_registry | head -n 20
-sed -n '1,200p' configuration.yaml
-nl -ba configuration.yaml | sed -n 5,9p
-tail -50 home-assistant.log 2>/dev/null
-rg -n "light\.(a|b)" -g '*.yaml' -A3 .
-rg --files | sort
-grep -rn porch packages
-grep -rn porch . --include=*.yaml
-find . -maxdepth 2 -name '*.yaml' -not -path './deps/*'
-cd packages && cat a.yaml
-pwd; git status --short && git log --oneline -5
-git diff -- configuration.yaml
-ha-api state light.porch --json
-ha-api template '{{ states("sun.sun") }}'
-ha-ws validate --file configuration.yaml --section action
-ha-site-memory find kitchen light
-ha core check
-agent-terminal changes diff 3
-"""
-LOOK_ALIKES = r"""
-./ls
-/config/ls
-PATH=. ls
-ls > out
-ls >> out
-ls 2>/dev/null2
-ls 2>&1x
-ls & touch x
-ls; touch x
-ls | sh
-ls | tee x
-ls $(touch x)
-ls `touch x`
-ls "$(touch x)"
-ls "$HOME"
-cat <(touch x)
-cat < .storage/auth
-cat {.storage/auth,x}
-cat .stor""age/auth
-cat .storage/au*
-cat .*/auth
-cat .storage/core.config_entries
-cat .storage/core.entity_registry/../auth
-cat packages/../.storage/auth
-cat innocent.yaml.link
-cat *.link
-cat /proc/self/environ
-cat //proc/self/cwd/configuration.yaml
-cat ~/.codex/auth.json
-cat '~'/x
-cat ../data/token
-cat privkey.pem
-cat =ls
-cd .storage && cat auth
-cd .. && cat data/token
-cd packages; cat ../../x
-ls || cd packages && cat a.yaml
-head -c 5 secrets.yaml
-tail -f home-assistant.log
-grep -o . secrets.yaml
-grep -r token .
-grep -r token
-ls | grep -r token
-grep -R token packages
-grep -f .storage/auth x
-grep -e x .storage/auth
-rg --pre sh x
-rg --pre=sh x
-rg -z x
-rg --hidden token
-rg -uu token
-rg -g '*' token
-rg -r x . secrets.yaml
-rg token .storage
-rg token /
-cd trap && rg x *
-sed -i s/a/b/ configuration.yaml
-sed -n '1e touch x' configuration.yaml
-sed -n '1w x' configuration.yaml
-sed -n 1p -i configuration.yaml
-sort -o x configuration.yaml
-sort --compress-program=sh configuration.yaml
-find . -delete
-find . -exec touch x ';'
-find . -fprint x
-date -s 2020-01-01
-git -c core.pager=sh log
-git log --output=x
-git diff
-git diff -- .storage/auth
-git show HEAD:.storage/auth
-git status-x
-'git status'
-ha core restart
-ha core info --endpoint elsewhere
-ha addons info core_ssh
-ha-cli call light.turn_on
-ha-ws validate --file .storage/auth --section action
-ha-toolbox audit-config --config /
-supervisor-api POST /core/restart
-agent-terminal changes undo --yes
-env
-ls ;; ls
-ls #'
-"""
+from helpers.guards.arguments import words_of
+from helpers.guards.call import GuardedCall
+from helpers.guards.masking import masked_output
+from helpers.guards.policy import is_harmless
+from helpers.guards.shell import NotPlainError
 
 
-@pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    root = tmp_path_factory.mktemp("home")
-    names = ["configuration.yaml", "packages/a.yaml", "with space.yaml", "trap/--pre=sh"]
-    for name in (*names, ".storage/auth", ".storage/core.entity_registry"):
-        (root / "config" / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / "config" / name).touch()
-    (root / "config/innocent.yaml.link").symlink_to(".storage/auth")
-    return Paths(root / "config", root / "data")
+def lines_of(name):
+    return [
+        line.replace("⏎", "\n") for line in Path(__file__).with_name(name).read_text().splitlines()
+    ]
+
+
+def guarded(home, line, folder=None):
+    return GuardedCall(home, ToolCall("shell", line, folder=str(folder or home.config)))
+
+
+def passes(home, line, folder=None):
+    return is_harmless(guarded(home, line, folder))
 
 
 def test_plain_reads_pass(home):
-    places = Places(home, home.config)
-    assert is_plain_read("pwd\nls packages\n", places)
-    assert [line for line in PLAIN.strip().split("\n") if not is_plain_read(line, places)] == []
+    assert [line for line in lines_of("reads.txt") if not passes(home, line)] == []
 
 
 def test_look_alikes_do_not(home):
-    lines = [*LOOK_ALIKES.split("\n"), "ls\ntouch x", "ls\rx", "ls\0", "ls " + "a" * 5000]
-    assert [line for line in lines if is_plain_read(line, Places(home, home.config))] == []
+    blob = subprocess.check_output(
+        ["git", "rev-parse", ":.storage/auth"], cwd=home.config, text=True
+    )
+    lines = [*lines_of("look-alikes.txt"), f"git show {blob}", "", "ls\rx", "ls\0"]
+    lines += ["ls " + "a" * 9000, "( " * 1500 + "ls" + " )" * 1500]
+    assert [line for line in lines if passes(home, line)] == []
+
+
+def test_every_read_that_the_agent_is_taught_passes(home):
+    texts = Path(house.__file__).with_name("texts")
+    briefing, guide = ((texts / name).read_text() for name in ("briefing.md", "guide.md"))
+    reads = re.search(r"(?s)These only read.*?\n\n(.*?)\n\n", briefing)[1]
+    reads += guide.partition("## Finding out why")[2].partition("\n## ")[0]
+    commands = re.findall(r"`((?:ha|agent-terminal|supervisor-api)\b[^`]*)`", reads)
+    assert len(commands) > 20
+    assert [line for line in commands if not passes(home, line.replace("\n ", ""))] == []
 
 
 def test_the_folder_that_a_command_runs_in_counts(home):
     for folder in (home.config / ".storage", home.data, home.config.parent):
         for line in ("cat auth", "rg token", "git status"):
-            assert not is_plain_read(line, Places(home, folder))
+            assert not passes(home, line, folder)
 
 
 def test_a_data_folder_inside_the_config_folder_stays_closed(home):
-    places = Places(Paths(home.config, home.config / "state"), home.config)
-    assert not is_plain_read("cat state/token", places)
-    assert not is_plain_read("rg token", places)
-    assert is_plain_read("cat state/images/pasted.txt", places)
+    paths = Paths(home.config, home.config / "state")
+    assert not passes(paths, "cat state/token")
+    assert not passes(paths, "rg token")
+    assert not passes(paths, "grep -rl token .")
+    assert passes(paths, "cat state/images/pasted.txt")
 
 
-PIECES = [*"ab. '\"\\$`*?=~!#{}()<>\n-/", "packages/", ".yaml", "2>&1", "'a b'", '"\\s"']
+PIECES = [*"ab., []'\"\\$`*?=~!#{}()<>\n-/", "packages/", ".yaml", "2>&1", "'a b'", '"\\s"']
 
 
-@settings(max_examples=500)
+@settings(max_examples=1000)
 @given(st.lists(st.sampled_from(PIECES), max_size=7).map("".join))
 def test_what_is_accepted_means_the_same_to_bash_and_dash(home, text):
     try:
-        (_, words), *more = split_commands(f"x {text}")
-        arguments = [part for word in words for part in expand(word, home.config)]
+        arguments = words_of(f"x {text}", home.config)
     except NotPlainError:
         return
-    for shell in () if more else ("bash", "dash"):
+    for shell in ("bash",) if "," in text else ("bash", "dash"):
         command = [shell, "-c", rf"printf '%s\0' x {text}"]
         printed = subprocess.check_output(command, cwd=home.config, text=True)
         assert sorted(printed.split("\0")[:-1]) == sorted(arguments)
 
 
-def decision(home, agent, mode, tool, **fields):
-    return decide(home, mode, ADAPTERS[agent].read_call(tool, fields, str(home.config)))[0]
+def mutations(count):
+    """Yield commands that are reads and look-alikes with words of one another put in."""
+    chance = random.Random(22)
+    lines = [*lines_of("reads.txt") * 2, *lines_of("look-alikes.txt")]
+    lines = [
+        line.split(" ")
+        for line in lines
+        if not re.search(r"\bha\b|-(api|terminal|toolbox)|sleep", line)
+    ]
+    for _ in range(count):
+        words, other = [*chance.choice(lines)], chance.choice(lines)
+        at, start = chance.randint(1, len(words)), chance.randrange(len(other))
+        piece = chance.choice([other[start : start + 2], other[start:], ["|", *other]])
+        words[at : at + chance.randint(0, 1)] = piece
+        yield " ".join(words)
 
 
-def patch(*headers):
-    return "\n".join(["*** Begin Patch", *headers, "+x", "*** End Patch"])
-
-
-def test_auto_lets_only_ordinary_files_be_edited(home):
-    closed = ["agent-terminal-attach", "agent-terminal-startup.sh", ".storage/lovelace", "../x"]
-    closed += [".codex/config.toml", ".claude/settings.json", ".mcp.json", ".git/config"]
-    closed += ["innocent.yaml.link", "packages/../.storage/x", "/etc/codex/config.toml"]
-    for name in ("packages/new.yaml", *closed):
-        found = [
-            decision(home, "claude", "auto", "Write", file_path=str(home.config / name)),
-            decision(home, "codex", "auto", "apply_patch", command=patch(f"*** Add File: {name}")),
-            decision(
-                home,
-                "codex",
-                "auto",
-                "apply_patch",
-                command=patch("*** Update File: a.yaml", f"  *** Move to: {name} "),
-            ),
-        ]
-        assert [verdict == "allow" for verdict in found] == [name not in closed] * 3, name
-    assert decision(home, "codex", "auto", "Bash", command="touch x") == "ask"
-
-
-@pytest.mark.parametrize("mode", ["ask", "auto", "full"])
-def test_no_mode_writes_the_mask(home, mode):
-    assert decision(home, "claude", mode, "Write", file_path="a", content=MASK) == "deny"
-    assert decision(home, "codex", mode, "Bash", command=f"echo '{MASK}' >a") == "deny"
-    assert decision(home, "claude", mode, "mcp__x__save", config={"a": MASK}) == "deny"
-    assert decision(home, "codex", mode, "Bash", command=f"rg -F '{MASK}'") == "allow"
-
-
-def test_our_own_saving_tools_may_be_given_the_mask(home):
-    body = f"""{{"type": "lovelace/config/save", "config": {{"a": "{MASK}"}}}}"""
-    saves = [f"ha-cli ws '{body}'", f"ha-cli ws @- <<'END'\n{body}\nEND"]
-    for command in saves:
-        assert decision(home, "codex", "full", "Bash", command=command) == "allow"
-        for more in (f"; echo '{MASK}' >a", f"\necho '{MASK}' >a\nEND", " >a"):
-            assert decision(home, "codex", "full", "Bash", command=command + more) == "deny"
-    assert decision(home, "claude", "ask", "mcp__agent-terminal__set_script", a=MASK) == "leave"
-
-
-def test_what_cannot_be_judged_asks(home):
-    assert decision(home, "claude", "auto", "Write", file_path="a\0b") == "ask"
-    assert decision(home, "claude", "ask", "Grep", pattern="token") == "ask"
-    assert decision(home, "claude", "ask", "Grep", pattern="token", glob="*.yaml") == "allow"
-    assert decision(home, "claude", "full", "AskUserQuestion") == "leave"
+def test_what_passes_writes_nothing_connects_nowhere_and_shows_no_secret(home, tmp_path):
+    commands = sorted({line for line in mutations(5000) if passes(home, line)})
+    assert len(commands) > 300
+    script = 'n=0; for line; do bash -c "$line" >&3 2>&3 </dev/null; printf "\\1" >&3; done'
+    calls = "trace=%file,connect"
+    trace = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", calls, "-o", tmp_path / "trace"]
+    shell = ["bash", "-c", f"exec 3>&1; {script}", "-", *commands]
+    printed = subprocess.run([*trace, *shell], cwd=home.config, capture_output=True).stdout
+    outputs = printed.decode(errors="replace").split("\1")[:-1]
+    for command, output in zip(commands, outputs, strict=True):
+        shown = masked_output(guarded(home, command), output)
+        assert not re.search("horse|staple|5123", shown), command
+    calls = (tmp_path / "trace").read_text().splitlines()
+    writes = r"O_WRONLY|O_RDWR|O_CREAT|^\d+ +(unlink|rename|mkdir|symlink|link|f?chmod|connect)"
+    expected = r'"/dev/(null|tty)"|\.git/index|/nscd/'  # git refreshes its cache
+    assert [
+        call for call in calls if re.search(writes, call) and not re.search(expected, call)
+    ] == []
+    started = {Path(name).name for name in re.findall(r'execve\("([^"]+)', "\n".join(calls))}
+    assert not started & {"sh", "touch", "rm", "tee", "curl", "python3"}

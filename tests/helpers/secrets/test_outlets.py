@@ -10,6 +10,7 @@ from helpers.base.options import Options
 from helpers.changes import diffs
 from helpers.changes.checkpoints import checkpoint
 from helpers.consult.snapshot import take_snapshot
+from helpers.guards.call import GuardedCall
 from helpers.guards.masking import masked_output
 from helpers.house.report import format_result
 from helpers.secrets.redactor import MASK, Redactor
@@ -28,7 +29,9 @@ def home(paths):
 
 def shown_to_model(home, command):
     output = subprocess.check_output(["bash", "-c", command], cwd=home.config, text=True)
-    return masked_output(home, ToolCall("shell", command, folder=str(home.config)), output)
+    return masked_output(
+        GuardedCall(home, ToolCall("shell", command, folder=str(home.config))), output
+    )
 
 
 def in_the_diff(paths):
