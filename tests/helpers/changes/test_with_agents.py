@@ -43,6 +43,8 @@ def test_what_is_saved_while_a_request_waits_is_the_owners(request, place, model
 def test_a_denied_request_and_a_sleep_own_nothing(container, model):
     folder = Folder(Paths(container.config, container.data))
     agent = Driver(container, model, "claude")
-    agent.unasked("RUN sleep 0.1")
+    # Cutting a store asks, but is a read all the same.
+    read = "RUN sleep 0.1; cut -c1 secrets.yaml"
+    agent.asked(read, meanwhile=lambda: folder.write("b.yaml", "a: ["))
     agent.asked("RUN touch denied", approve=False, meanwhile=lambda: folder.write("a.yaml", "a: ["))
     assert {entry.kind for entry in folder.entries() if entry.names} == {"outside", "pending"}
