@@ -9,7 +9,7 @@ MCP_VARIABLES = ("HA_URL", "HA_TOKEN", "HA_TIMEOUT", "SUPERVISOR_URL", "SUPERVIS
 # For an agent that ignores the tools' own read-only marks.
 READ_ONLY_TOOLS = (
     *("ha_status", "find", "check_config", "get_state", "get_traces"),
-    *("get_automation", "get_scene", "get_script"),
+    *("get_automation", "get_scene", "get_script", "get_dashboard", "get_history", "get_logs"),
     *("list_entities", "list_services", "list_devices", "list_registry_entities"),
 )
 

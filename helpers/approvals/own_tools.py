@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from helpers.agents.events import ToolCall
 from helpers.agents.house_tools import own_tool
 from helpers.approvals.diffs import DiffTooLargeError, diff
+from helpers.approvals.plans import PLANNERS, Planner, request_for
 from helpers.approvals.request import ApprovalRequest, RequestPart
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
@@ -61,6 +62,7 @@ SUPERVISOR_REQUESTS = {
     "/core/restart": "Restart Home Assistant",
     "/core/stop": "Stop Home Assistant",
     "/core/update": "Update Home Assistant",
+    "/os/update": "Update the operating system",
     "/host/restart": "Reboot the machine",
     "/host/reboot": "Reboot the machine",
     "/host/shutdown": "Shut down the machine",
@@ -80,7 +82,7 @@ def explain(paths: Paths, call: ToolCall, plain: ApprovalRequest) -> ApprovalReq
             return _tool(paths, own_tool(call.tool), call.input, plain)
         words = words_of(call.text, paths.config)
         if not {"--help", "-h", "--classify"} & set(words):
-            return _command(words, plain)
+            return _command(paths, words, plain)
     return plain
 
 
@@ -90,6 +92,8 @@ def _tool(
     verb, _, kind = tool.partition("_")
     if verb in ("set", "delete") and kind in get_args(Kind):
         return _item(paths, kind, given["id"], given["config"] if verb == "set" else None)  # type: ignore[arg-type]
+    if planner := next((one for one in PLANNERS.values() if one.tool == tool), None):
+        return _planned(paths, planner, given, plain)
     match tool:
         case "call_service":
             target = {"entity_id": given["entity_id"]} if given.get("entity_id") else {}
@@ -110,7 +114,7 @@ def _tool(
     return plain
 
 
-def _command(words: list[str], plain: ApprovalRequest) -> ApprovalRequest:
+def _command(paths: Paths, words: list[str], plain: ApprovalRequest) -> ApprovalRequest:
     match words:
         case ["agent-terminal", "changes", verb, *_]:
             return replace(plain, title=CHANGE_DESK_COMMANDS[verb])
@@ -126,9 +130,19 @@ def _command(words: list[str], plain: ApprovalRequest) -> ApprovalRequest:
                 elif word != "--json":
                     data = {**json.loads(word)}
             return _action(action, {**data, "entity_id": entities} if entities else data, plain)
+        case ["ha-cli", command, *rest] if command in PLANNERS:
+            return _planned(paths, PLANNERS[command], PLANNERS[command].arguments(rest), plain)
         case ["ha-cli", "post" | "ws", *_]:
             return replace(plain, title="Send a request to Home Assistant", warning=ACTS_AT_ONCE)
     return plain
+
+
+def _planned(
+    paths: Paths, planner: Planner, given: Mapping[str, Any], plain: ApprovalRequest
+) -> ApprovalRequest:
+    """Return what the plan is now. One that cannot be made shows as it was asked for."""
+    plan = _ask_core(lambda core: planner.plan(core, paths, **given))
+    return request_for(plan) if plan else plain
 
 
 def _action(action: str, data: Json, plain: ApprovalRequest) -> ApprovalRequest:

@@ -1,15 +1,19 @@
 """`ha-toolbox` and `ha-mcp-status`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from helpers import house
+from helpers import diagnosis, house
 from helpers.base.paths import Paths
 from helpers.cli import ha_api
 from helpers.cli.common import Command, Group, json_option
-from helpers.cli.output import EXIT_CODES, config_option, prints_result
+from helpers.cli.output import EXIT_CODES, config_option, prints_result, with_core
 from helpers.house.gitignore import gitignore
+
+if TYPE_CHECKING:
+    from helpers.ha.core import Core
 
 
 @click.group(cls=Group, invoke_without_command=True, epilog=EXIT_CODES)
@@ -48,6 +52,14 @@ def tools() -> object:
 def audit_config(config: Path | None, offline: bool) -> object:
     """Find faults in the YAML, with file and line. Warnings alone exit 0."""
     return house.validation.audit_folder(Paths.find(config).config, offline)
+
+
+@main.command()
+@click.argument("entity", required=False)
+@with_core
+def updates(core: "Core", entity: str | None) -> object:
+    """Is it safe to update? With an update ENTITY, the whole of its release notes."""
+    return diagnosis.updates.update_report(core, Paths.find(), entity)
 
 
 @main.command("gitignore")

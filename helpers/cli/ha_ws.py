@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from helpers import house
+from helpers import authoring, diagnosis, house
 from helpers.base.paths import Paths
 from helpers.cli.common import Group
 from helpers.cli.output import EXIT_CODES, pattern_option, with_core
@@ -16,15 +16,16 @@ if TYPE_CHECKING:
 
 @click.group(cls=Group, epilog=EXIT_CODES)
 def main() -> None:
-    """Read Home Assistant's registries and traces, and validate YAML. It changes nothing."""
+    """Read Home Assistant's registries, dashboards and traces. It changes nothing."""
 
 
 @main.command()
 @pattern_option
+@click.option("--orphans", is_flag=True, help="Only those that nothing provides any more.")
 @with_core
-def entity_registry(core: "Core", pattern: str | None) -> object:
+def entity_registry(core: "Core", pattern: str | None, orphans: bool) -> object:
     """Registered entities, disabled ones too, with device and area."""
-    return house.registry.list_registry_entities(core, pattern)
+    return house.registry.list_registry_entities(core, pattern, orphans)
 
 
 @main.command()
@@ -40,6 +41,29 @@ def device_registry(core: "Core", pattern: str | None) -> object:
 def areas(core: "Core") -> object:
     """Areas, with their floors and aliases."""
     return house.registry.list_areas(core)
+
+
+@main.command()
+@with_core
+def labels(core: "Core") -> object:
+    """Labels, and how much has each."""
+    return house.registry.list_labels(core)
+
+
+@main.command()
+@click.argument("place", required=False)
+@with_core
+def dashboards(core: "Core", place: str | None) -> object:
+    """The dashboards. With a path, its views and cards; with a PLACE of those, its config."""
+    return authoring.dashboards.show_dashboard(core, Paths.find(), place)
+
+
+@main.command()
+@click.argument("entity", required=False)
+@with_core
+def helpers(core: "Core", entity: str | None) -> object:
+    """The helpers and their types. With an ENTITY, its settings."""
+    return authoring.ui_helpers.show_helpers(core, Paths.find(), entity)
 
 
 @main.command()
@@ -63,8 +87,11 @@ def target_info(core: "Core", entity: str, capabilities: bool) -> object:
 @click.option("--run", metavar="RUN_ID", help="Show this run step by step.")
 @with_core
 def traces(core: "Core", name: str | None, run: str | None) -> object:
-    """Recent runs of automations and scripts. NAME is an id or entity id."""
-    return house.traces.traces(core, name, run)
+    """Recent runs of automations and scripts. NAME is an id or entity id.
+
+    For one automation it adds what may explain a run that did not happen.
+    """
+    return diagnosis.traces.traces(core, name, run)
 
 
 @main.command()

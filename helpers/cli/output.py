@@ -43,10 +43,11 @@ def prints_result(command: Callable[..., Any]) -> Callable[..., None]:
     )
     @functools.wraps(command)
     def run(as_json: bool, limit: int, **arguments: Any) -> None:
-        redactor = Redactor.for_home(Paths.find(arguments.get("config")))
+        paths = Paths.find(arguments.get("config"))
+        redactor = Redactor.for_home(paths)
         with masking_errors(redactor):
             result = command(**arguments)
-        click.echo(format_result(result, redactor, as_json=as_json, limit=limit))
+        click.echo(format_result(result, redactor, as_json=as_json, limit=limit, counted_in=paths))
         if isinstance(result, Report) and result.failed:
             click.get_current_context().exit(1)
 

@@ -6,7 +6,7 @@ from helpers import changes, house
 from helpers.base.paths import Paths
 from helpers.cli.common import Command
 from helpers.cli.output import EXIT_CODES, json_object, prints_result
-from helpers.house.report import masking_errors
+from helpers.house.report import Answer, Log, masking_errors
 from helpers.secrets.redactor import Redactor
 
 
@@ -14,7 +14,7 @@ from helpers.secrets.redactor import Redactor
 @click.argument("method")
 @click.argument("path")
 @click.argument("body", required=False)
-@click.option("--force", is_flag=True, help="Restart Core even if its config check fails.")
+@click.option("--force", is_flag=True, help="Restart or update despite the config check.")
 @click.option("--classify", is_flag=True, help="Only say: read, change or dangerous.")
 @prints_result
 def main(method: str, path: str, body: str | None, force: bool, classify: bool) -> object:
@@ -29,7 +29,9 @@ def main(method: str, path: str, body: str | None, force: bool, classify: bool) 
         Paths.find(), method.upper(), path, data, force=force
     )
     _note_change(method.upper(), path, f"supervisor-api {method.upper()} {path}")
-    return answer
+    if path.partition("?")[0].endswith("/logs") and isinstance(answer, str):
+        return Log(answer)
+    return Answer(answer)
 
 
 class PassthroughCommand(Command):
@@ -40,7 +42,7 @@ class PassthroughCommand(Command):
 
 @click.command(cls=PassthroughCommand)
 def ha(arguments: list[str]) -> None:
-    """Home Assistant's own command, logged, and with a config check before a restart."""
+    """Home Assistant's own command, logged, and with a config check before a restart or update."""
     paths = Paths.find()
     with masking_errors(Redactor.for_home(paths)):
         code = house.supervisor_requests.run_ha(paths, arguments)

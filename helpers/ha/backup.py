@@ -3,7 +3,7 @@
 import time
 
 from helpers.base.errors import UserError
-from helpers.ha.core import Core
+from helpers.ha.core import Core, Json
 
 MAX_WAIT_S = 3_600
 MAX_PAUSE_S = 5  # each look makes Core ask every backup location
@@ -13,9 +13,14 @@ NOT_SET_UP = (
 )
 
 
+def backup_settings(core: Core) -> Json:
+    settings: Json = core.ws("backup/config/info")["config"]["create_backup"]
+    return settings
+
+
 def create_backup(core: Core) -> None:
     """Make a backup and wait for it. A single request would outlast the Supervisor's proxy."""
-    settings = core.ws("backup/config/info")["config"]["create_backup"]
+    settings = backup_settings(core)
     if not settings["password"] or not settings["agent_ids"]:
         raise UserError(NOT_SET_UP)
     core.ws("backup/generate_with_automatic_settings")

@@ -1,7 +1,10 @@
 """Home Assistant Core's REST and websocket APIs. Calls block: keep them off the event loop."""
 
 import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Self
+from zoneinfo import ZoneInfo
 
 from helpers.base.errors import UnreachableError
 from helpers.ha.endpoint import Endpoint
@@ -74,6 +77,15 @@ class Core:
         except UnreachableError:
             self.close()
             raise
+
+    def subscription(
+        self, command: str, seconds: float | None = None, /, **fields: Any
+    ) -> AbstractContextManager[Iterator[Any]]:
+        """Send a command that answers by events, and yield those. One may be open at a time."""
+        return self.socket().subscription({**fields, "type": command}, seconds)
+
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.ws("get_config")["time_zone"])
 
     def config(self) -> Json:
         config = self.get("/api/config")

@@ -1,6 +1,7 @@
 """One signed-in websocket to Core: commands, one at a time, and events."""
 
 import json
+import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,7 +9,7 @@ from typing import Any
 
 import websocket
 
-from helpers.base.errors import UnreachableError
+from helpers.base.errors import UnreachableError, UserError
 from helpers.ha.endpoint import Endpoint, encode
 from helpers.ha.errors import RefusedError
 
@@ -53,6 +54,29 @@ class CoreSocket:
             finally:
                 self._socket.settimeout(self._connection.timeout)
         return self._events.popleft() if self._events else None
+
+    @contextmanager
+    def subscription(
+        self, message: dict[str, Any], seconds: float | None = None
+    ) -> Iterator[Iterator[Any]]:
+        """Send a command, and yield its events. They end after `seconds`, or else with an error."""
+        self.command(message)
+        number = self._last_id
+        try:
+            yield self._events_within(seconds)
+        finally:
+            with suppress(UserError):
+                self.command({"type": "unsubscribe_events", "subscription": number})
+            self._events.clear()
+
+    def _events_within(self, seconds: float | None) -> Iterator[Any]:
+        deadline = time.monotonic() + (seconds or self._connection.timeout or 0)
+        while (left := deadline - time.monotonic()) > 0:
+            if (event := self.next_event(left)) is not None:
+                yield event
+        if not seconds:
+            with self._explaining():
+                raise TimeoutError
 
     def close(self) -> None:
         self._socket.close(timeout=0)

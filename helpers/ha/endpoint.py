@@ -37,10 +37,12 @@ class Endpoint:
         self.url += self._parts.path
 
     def request(self, method: str, path: str, body: Any = None, *, slow: bool = False) -> Any:
-        """Return the answer's JSON, or its text when it is not JSON."""
+        """Return the answer's JSON, or else its text, or its bytes for a picture."""
         answer = self.exchange(method, path, body, slow=slow)
         if answer.status >= 300:
-            said = answer.body.get("message", "") if isinstance(answer.body, dict) else answer.body
+            said = answer.body
+            if isinstance(said, dict):  # a flow says what is wrong with each field
+                said = said.get("message") or said.get("errors", "")
             message = f"{self.name} refused {method} {path} ({answer.status}): {said}"
             raise RefusedError(message, answer.status, str(said))
         return answer.body
@@ -59,6 +61,8 @@ class Endpoint:
         with self.explaining(timeout), closing(self.connection(timeout)) as connection:
             connection.request(method, target, None if body is None else encode(body), headers)
             response = connection.getresponse()
+            if response.headers.get_content_maintype() == "multipart":
+                raise UserError(f"{path} is a stream, which has no end.")
             content = response.read(MAX_ANSWER_BYTES + 1)
             if len(content) > MAX_ANSWER_BYTES:
                 raise UserError(f"{self.name} sent more than {MAX_ANSWER_BYTES >> 20} MiB.")
@@ -67,6 +71,8 @@ class Endpoint:
             self.check_status(response.status)
             if content and response.headers.get_content_type() == "application/json":
                 return HttpReply(response.status, json.loads(content))
+            if response.headers.get_content_maintype() == "image":
+                return HttpReply(response.status, content)
             return HttpReply(response.status, content.decode(errors="replace"))
 
     def connection(self, timeout: float | None = None) -> http.client.HTTPConnection:

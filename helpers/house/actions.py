@@ -12,6 +12,8 @@ from helpers.secrets.restore import holds_mask
 
 GROUP_TARGETS = ("area_id", "device_id", "floor_id", "label_id")
 MAX_STATES_SHOWN = 20
+RESTARTING_UPDATES = ("Home Assistant Core", "Home Assistant Operating System")  # their titles
+UPDATE_BACKS_UP = 8  # a bit of an update entity's supported_features
 
 
 def call_action(core: Core, action: str, data: Json, entities: Sequence[str] = ()) -> Json:
@@ -35,9 +37,12 @@ def call_action(core: Core, action: str, data: Json, entities: Sequence[str] = (
     if takes_target:
         _check_target(core, actions[action]["target"] or {}, data, named)
     responds = "response" in actions[action]
-    done = core.ws(
-        "call_service", domain=domain, service=name, service_data=data, return_response=responds
-    )
+    if action == "update.install":
+        done = _install_updates(core, data, named)
+    else:
+        done = core.ws(
+            "call_service", domain=domain, service=name, service_data=data, return_response=responds
+        )
     after = [state_or_none(core, entity_id) for entity_id in named[:MAX_STATES_SHOWN]]
     result = {
         "called": action,
@@ -45,6 +50,20 @@ def call_action(core: Core, action: str, data: Json, entities: Sequence[str] = (
         "response": done.get("response"),
     }
     return {key: value for key, value in result.items() if value}
+
+
+def _install_updates(core: Core, data: Json, named: list[str]) -> Json:
+    """Check first if Core will restart, and back up whatever can be, unless `data` says not to."""
+    if not named or data.keys() & GROUP_TARGETS:
+        raise UserError("Name each update entity, so that it can be checked and backed up.")
+    updates = {entity_id: get_state(core, entity_id)["attributes"] for entity_id in named}
+    restarts = any(about.get("title") in RESTARTING_UPDATES for about in updates.values())
+    if restarts and (errors := core.check_config()["errors"]):
+        raise UserError(f"Not updated: the config check fails. {' '.join(errors.split())[-600:]}")
+    for entity_id, about in updates.items():
+        backup = {"backup": True} if about["supported_features"] & UPDATE_BACKS_UP else {}
+        core.call("update.install", backup | data | {"entity_id": entity_id}, slow=True)
+    return {}
 
 
 def _check_target(core: Core, accepted: Json, data: Json, named: list[str]) -> None:

@@ -37,12 +37,34 @@ class Registries:
         return floor
 
 
-def list_registry_entities(core: Core, pattern: str | None = None) -> Report:
+def list_registry_entities(
+    core: Core, pattern: str | None = None, only_orphans: bool = False
+) -> Report:
     """List the registered entities, disabled ones too. One with no unique id is not registered."""
     registries = Registries(core)
     entities = sorted(core.ws("config/entity_registry/list"), key=lambda row: row["entity_id"])
+    if only_orphans:
+        gone = orphans(core)
+        entities = [entity for entity in entities if entity["entity_id"] in gone]
     rows = [_entity_row(registries, entity) for entity in entities]
-    return Report(filter_rows(rows, pattern, "entity_id", "name", "integration", "device", "area"))
+    return Report(
+        filter_rows(rows, pattern, "entity_id", "name", "integration", "device", "area", "labels")
+    )
+
+
+def orphans(core: Core) -> set[str]:
+    """Return the entities that nothing provides any more.
+
+    Those of an integration that is only failing or switched off do not count.
+    """
+    core.require_running()
+    working = {one["entry_id"] for one in core.ws("config_entries/get") if one["state"] == "loaded"}
+    absent = {state["entity_id"] for state in core.states() if state["attributes"].get("restored")}
+    return {
+        entity["entity_id"]
+        for entity in core.ws("config/entity_registry/list")
+        if entity["entity_id"] in absent and entity["config_entry_id"] in (None, *working)
+    }
 
 
 def list_devices(core: Core, pattern: str | None = None) -> Report:
@@ -79,8 +101,22 @@ def list_areas(core: Core) -> Report:
                 "aliases": area["aliases"],
             }
             for area_id, area in sorted(registries.areas.items())
-        ]
+        ],
+        {"floors": ", ".join(floor["name"] for floor in registries.floors.values()) or "none"},
     )
+
+
+def list_labels(core: Core) -> Report:
+    rows = [
+        {name: label[name] for name in ("label_id", "name", "description")}
+        for label in core.ws("config/label_registry/list")
+    ]
+    for plural, registry in {"entities": "entity", "devices": "device", "areas": "area"}.items():
+        items = core.ws(f"config/{registry}_registry/list")
+        counts = Counter(label for item in items for label in item["labels"])
+        for row in rows:
+            row[plural] = counts[row["label_id"]]
+    return Report(rows)
 
 
 def list_exposed(core: Core) -> Report:
@@ -144,4 +180,5 @@ def _entity_row(registries: Registries, entity: Json) -> Json:
         "area": registries.area_of(entity).get("name"),
         "disabled_by": entity["disabled_by"],
         "hidden_by": entity["hidden_by"],
+        "labels": sorted(entity["labels"]),
     }

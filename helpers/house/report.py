@@ -1,13 +1,15 @@
 """Turns a result into what a model or a person reads: masked, compact, and bounded."""
 
-import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import tzinfo
 from typing import Any, NamedTuple
 
-from helpers import ha
+from helpers import compact, ha
 from helpers.base.errors import UserError
+from helpers.base.paths import Paths
 from helpers.base.text import escape_controls
+from helpers.compact.tables import cell, factored_table, rows_in, table, to_json
 from helpers.secrets.redactor import Redactor
 
 DEFAULT_LIMIT = 100
@@ -19,26 +21,50 @@ class Report(NamedTuple):
     facts: Mapping[str, Any] = {}
     failed: bool = False  # a command then exits with 1
     row_format: str | None = None  # in place of a table
+    zone: tzinfo | None = None  # to show the rows' times in
+
+
+class Answer(NamedTuple):
+    """What an API said. It is exact as JSON; as text, a list of objects is a table."""
+
+    value: Any
+    zone: tzinfo | None = None
+
+
+class Log(NamedTuple):
+    """It is exact as JSON; as text, records that repeat are grouped."""
+
+    text: str
+
+
+class _Output(NamedTuple):
+    text: str
+    plain: int = 0  # for a table or a log: the characters of the same content, not compacted
 
 
 def format_result(
-    result: Any, redactor: Redactor, *, as_json: bool, limit: int = DEFAULT_LIMIT
+    result: Any,
+    redactor: Redactor,
+    *,
+    as_json: bool,
+    limit: int = DEFAULT_LIMIT,
+    counted_in: Paths | None = None,
 ) -> str:
     """Return a result as masked text. `limit` counts rows and scales the size; 0 lifts both."""
     room = MAX_CHARACTERS * max(limit, DEFAULT_LIMIT) // DEFAULT_LIMIT if limit else None
-    if isinstance(result, Report) and result.rows is not None:
-        facts = redactor.mask_data(dict(result.facts))
-        rows = redactor.mask_data(result.rows[: limit or None])
-        while room and len(rows) > 1 and len(_listing(result, facts, rows, as_json)) > room:
-            rows = rows[: len(rows) * 9 // 10]
-        text = _listing(result, facts, rows, as_json)
-    else:
-        value = redactor.mask_data(dict(result.facts) if isinstance(result, Report) else result)
-        text = _json(value) if as_json else _text(value)
+    text, plain = _output(result, redactor, as_json, limit, room)
     if not room or len(text) <= room:
+        if plain and counted_in:
+            compact.savings.count(counted_in, plain, len(text))
         return text
     note = f"cut at {room:,} of {len(text):,} characters; limit 0 gives all"
-    return _json({"cut": note, "start": text[:room]}) if as_json else f"{text[:room]}\n[{note}]"
+    return to_json({"cut": note, "start": text[:room]}) if as_json else f"{text[:room]}\n[{note}]"
+
+
+def tool_text(result: Any, paths: Paths, redactor: Redactor, limit: int) -> str:
+    """Return what an MCP tool answers: listings and logs as text, and all else as JSON."""
+    is_listing = isinstance(result, Log) or (isinstance(result, Report) and result.rows is not None)
+    return format_result(result, redactor, as_json=not is_listing, limit=limit, counted_in=paths)
 
 
 @contextmanager
@@ -51,34 +77,53 @@ def masking_errors(redactor: Redactor) -> Iterator[None]:
         raise
 
 
-def _listing(report: Report, facts: dict[str, Any], rows: list[Any], as_json: bool) -> str:
-    total = len(report.rows or [])
-    if as_json:
-        return _json({**facts, "total": total, "cut": len(rows) < total, "items": rows})
+def _output(
+    result: Any, redactor: Redactor, as_json: bool, limit: int, room: int | None
+) -> _Output:
+    is_answer = isinstance(result, Answer)
+    if isinstance(result, Log) and not as_json:
+        return _log(redactor.mask_data(result.text), room)
+    if is_answer and not as_json and (rows := rows_in(result.value)):
+        result = Report(rows, zone=result.zone)
+    elif isinstance(result, Answer | Log):
+        result = result[0]
+    if not isinstance(result, Report) or result.rows is None:
+        value = redactor.mask_data(dict(result.facts) if isinstance(result, Report) else result)
+        return _Output(to_json(value) if as_json else _text(value))
+    zone = {"time_zone": str(result.zone)} if result.zone else {}
+    facts = redactor.mask_data({**result.facts, **zone})
+    rows, total = redactor.mask_data(result.rows[: limit or None]), len(result.rows)
+    while True:
+        exact = to_json({**facts, "total": total, "cut": len(rows) < total, "items": rows})
+        text = exact if as_json else _listing(result, facts, rows, is_answer)
+        if not room or len(rows) <= 1 or len(text) <= room:
+            return _Output(text, 0 if as_json else len(to_json(rows) if is_answer else exact))
+        rows = rows[: len(rows) * 9 // 10]
+
+
+def _listing(report: Report, facts: dict[str, Any], rows: list[Any], is_answer: bool) -> str:
     if report.row_format:
-        lines = [_cell(report.row_format.format_map(row)) for row in rows]
+        lines = [cell(report.row_format.format_map(row)) for row in rows]
     else:
-        names = dict.fromkeys(name for row in rows for name in row)
-        columns = [name for name in names if any(_cell(row.get(name)) for row in rows)]
-        table = [columns, *([_cell(row.get(name)) for name in columns] for row in rows)]
-        lines = [" | ".join(cells).rstrip(" |") for cells in table] if rows else ["none"]
-    if len(rows) < total:
+        lines = (factored_table if is_answer else table)(rows, report.zone) if rows else ["none"]
+    if len(rows) < (total := len(report.rows or [])):
         lines.append(f"[cut: {len(rows):,} of {total:,} shown; narrow it, or raise the limit]")
     return "\n".join([*lines, _text(facts)] if facts else lines)
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(_cell, value))
-    text = _json(value) if isinstance(value, dict | bool) else "" if value is None else str(value)
-    return escape_controls(text).replace("\n", r"\n")
+def _log(text: str, room: int | None) -> _Output:
+    groups = compact.logs.grouped(text)
+    shown = compact.logs.fitting(groups, room - 200) if room else groups  # less the note
+    lines = [escape_controls(str(group)) for group in shown]
+    if len(shown) < len(groups):
+        lines.append(
+            f"[cut: {len(shown):,} of {len(groups):,} distinct records shown, errors first; "
+            "narrow it, or raise the limit]"
+        )
+    return _Output("\n".join(lines) or "none", sum(group.characters for group in shown))
 
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
         return escape_controls(value.replace("\r\n", "\n").rstrip("\n"))
     return ha.yaml_text.dump(value)
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

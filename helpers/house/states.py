@@ -1,8 +1,6 @@
-"""What the house is doing, and has done: states, actions, history, the logbook and templates."""
+"""What the house is doing: states, actions and templates."""
 
-from datetime import UTC, datetime, timedelta
-from typing import Any
-from urllib.parse import quote
+from datetime import UTC, datetime
 
 from helpers.base.errors import UserError
 from helpers.ha.core import Core, Json
@@ -12,39 +10,59 @@ from helpers.house.report import Report
 from helpers.house.words import filter_rows, suggestion
 
 
-def state_or_none(core: Core, entity_id: str) -> Json | None:
+def checked_id(entity_id: str) -> str:
     if not IS_NAME(entity_id.lower()):
         raise UserError(f"{entity_id!r} is not an entity id, such as light.kitchen; try find.")
+    return entity_id.lower()
+
+
+def state_or_none(core: Core, entity_id: str) -> Json | None:
+    """Ask over the websocket: Core refuses a URL with an id that looks like SQL."""
+    entity_id = checked_id(entity_id)
     try:
-        state: Json = core.get(f"/api/states/{entity_id.lower()}")
+        with core.subscription("subscribe_entities", entity_ids=[entity_id]) as events:
+            state = next(events)["a"].get(entity_id)
     except RefusedError as error:
-        if error.code != 404:
+        if error.code != "invalid_format":  # such as an id that ends in an underscore
             raise
         return None
-    return state
+    return state and {
+        "entity_id": entity_id,
+        "state": state["s"],
+        "attributes": state["a"],
+        "last_changed": datetime.fromtimestamp(state["lc"], UTC).isoformat(),
+    }
 
 
 def get_state(core: Core, entity_id: str) -> Json:
     state = state_or_none(core, entity_id)
     if not state:
-        core.config()  # any other server would say 404 too
         known = [other["entity_id"] for other in core.states()]
         raise UserError(f"Unknown entity {entity_id}{suggestion(entity_id, known) or '.'}")
-    return {key: state[key] for key in ("entity_id", "state", "attributes", "last_changed")}
+    return state
 
 
-def list_states(core: Core, domain: str | None = None, pattern: str | None = None) -> Report:
+def list_states(
+    core: Core, domain: str | None = None, pattern: str | None = None, state: str | None = None
+) -> Report:
+    """List the entities. `state` may name several, between commas.
+
+    A pattern that finds no id or name is tried on the states.
+    """
+    wanted = {one.strip() for one in state.lower().split(",")} if state else ()
     rows = [
         {
-            "entity_id": state["entity_id"],
-            "state": state["state"],
-            "unit": state["attributes"].get("unit_of_measurement"),
-            "name": state["attributes"].get("friendly_name"),
+            "entity_id": one["entity_id"],
+            "state": one["state"],
+            "unit": one["attributes"].get("unit_of_measurement"),
+            "name": one["attributes"].get("friendly_name"),
         }
-        for state in sorted(core.states(), key=lambda state: state["entity_id"])
-        if not domain or state["entity_id"].startswith(f"{domain}.")
+        for one in sorted(core.states(), key=lambda one: one["entity_id"])
+        if not domain or one["entity_id"].startswith(f"{domain}.")
+        if not wanted or one["state"].lower() in wanted
     ]
-    return Report(filter_rows(rows, pattern, "entity_id", "name"))
+    named = filter_rows(rows, pattern, "entity_id", "name")
+    return Report(named or filter_rows(rows, pattern, "state"))
 
 
 def list_actions(core: Core, domain: str | None = None) -> Report:
@@ -76,31 +94,6 @@ def list_actions(core: Core, domain: str | None = None) -> Report:
     )
 
 
-def history(core: Core, entity_id: str, hours: float = 24) -> Report:
-    """List an entity's past states, newest first, so that a cut loses the oldest."""
-    options = f"filter_entity_id={_existing_id(core, entity_id)}&minimal_response&no_attributes"
-    series = _get_recorded(core, "history", f"/api/history/period/{_period(hours)}&{options}")
-    changes = series[0] if series else []
-    return Report([{"time": row["last_changed"], "state": row["state"]} for row in changes[::-1]])
-
-
-def logbook(core: Core, entity_id: str | None = None, hours: float = 24) -> Report:
-    only = f"&entity={_existing_id(core, entity_id)}" if entity_id else ""
-    return Report(
-        [
-            {
-                "time": entry["when"],
-                "entity_id": entry.get("entity_id") or entry.get("name"),
-                "event": entry.get("message") or entry.get("state"),
-                "cause": entry.get("context_entity_id") or _calling_action(entry),
-            }
-            for entry in _get_recorded(core, "logbook", f"/api/logbook/{_period(hours)}{only}")[
-                ::-1
-            ]
-        ]
-    )
-
-
 def render_template(core: Core, template: str) -> str:
     return str(core.post("/api/template", {"template": template}))
 
@@ -111,29 +104,3 @@ def _fields(action: Json) -> Json:
     for name, field in action.get("fields", {}).items():
         flat |= (field or {}).get("fields") or {name: field or {}}
     return flat
-
-
-def _existing_id(core: Core, entity_id: str) -> str:
-    return str(get_state(core, entity_id)["entity_id"])
-
-
-def _period(hours: float) -> str:
-    now = datetime.now(UTC)
-    # With no end, Core stops a day after the start. Its clock may be ahead of ours.
-    start, end = now - timedelta(hours=hours), now + timedelta(hours=1)
-    return f"{quote(start.isoformat())}?end_time={quote(end.isoformat())}"
-
-
-def _get_recorded(core: Core, integration: str, path: str) -> list[Any]:
-    try:
-        entries: list[Any] = core.get(path)
-    except RefusedError as error:
-        if error.code == 404:
-            raise UserError(f"The {integration} integration is not loaded.") from error
-        raise
-    return entries
-
-
-def _calling_action(entry: Json) -> str | None:
-    service = entry.get("context_service")
-    return f"{entry['context_domain']}.{service}" if service else None

@@ -12,10 +12,9 @@ from typing import Any
 
 from helpers.base.errors import UnreachableError, UserError
 from helpers.base.paths import Paths
-from helpers.ha.core import Core
-from helpers.ha.errors import RefusedError
 from helpers.ha.supervisor import Supervisor
 from helpers.house.action_log import Risk, log_action
+from helpers.house.precautions import back_up_before_update, require_valid_config
 from helpers.secrets.names import value_needed
 from helpers.secrets.redactor import MASK, Redactor
 from helpers.secrets.restore import holds_mask, restore_masked
@@ -23,6 +22,9 @@ from helpers.secrets.restore import holds_mask, restore_masked
 METHODS = ("GET", "POST", "PUT", "DELETE")
 PATH = re.compile(r"(/[\w-][\w.-]*)+/?(\?[^\s#]*)?", re.ASCII)
 RESTARTS_CORE = re.compile(r"/core/(restart|rebuild)")
+UPDATES_CORE = re.compile(r"/(core|os)/update(/.*)?")
+# As the API has it, or as the `ha` command orders its words.
+UPDATES_ADDON = re.compile(r"(?:/store)?/addons/(?:([^/]+)/update(?:/.*)?|update/([^/]+))")
 ONLY_CHECKS = re.compile(r"/core/check|/addons/[^/]+/options/validate")
 # What can lose data, lock people out or leave the house without its controller.
 DANGEROUS = re.compile(
@@ -51,7 +53,8 @@ HA_VERBS = {
     "options": "option opt opts op",
     "remove": "delete del rem rm",
 }
-HA_FLAGS_WITH_VALUES = ("--log-level",)
+FORCE = ("--force", "-f")
+HA_FLAGS_WITH_VALUES = ("--log-level", "--version")
 HA_FLAGS_REFUSED = ("--endpoint", "--api-token", "--config")
 
 
@@ -76,7 +79,7 @@ def supervisor_request(
     supervisor = Supervisor.from_environment()
     request = {"method": method, "path": path, "body": body, "forced": force}
     with log_action(paths, "supervisor-api", risk, request):
-        _guard_restart(method, path, force)
+        _guard(method, path, force, body.get("backup") if isinstance(body, dict) else None)
         if holds_mask(body):
             body = restore_masked(body, _saved_options(supervisor, path), Redactor.for_home(paths))
         return supervisor.request(method, path, body)
@@ -98,7 +101,9 @@ def run_ha(paths: Paths, arguments: Sequence[str]) -> int:
             raise UserError(f"{flag} is not allowed: the token goes only to this Supervisor.")
     method, path = ha_request(arguments)
     with log_action(paths, "ha", classify(method, path), _without_passwords(arguments)) as entry:
-        _guard_restart(method, path, force=bool({"--force", "-f"} & set(arguments)))
+        _guard(method, path, bool({*FORCE} & {*arguments}), _backup_flag(arguments))
+        if "/update" in path:  # only a restart has such a flag of its own
+            arguments = [word for word in arguments if word not in FORCE]
         command = [str(binary), *("--raw-json" if word == "--json" else word for word in arguments)]
         if sys.stdout.isatty():  # a person's screen, where it may prompt
             code = subprocess.call(command)
@@ -147,25 +152,24 @@ def _masked(text: str, redactor: Redactor) -> str:
     return redactor.mask(text)
 
 
-def _guard_restart(method: str, path: str, force: bool) -> None:
-    if force or method != "POST" or not RESTARTS_CORE.fullmatch(_route(path)):
-        return
-    try:
-        problem = _config_errors()
-    except UnreachableError as error:
-        raise UnreachableError(f"Not restarted (--force overrides). {error}") from error
-    if problem:
-        summary = " ".join(problem.split())[-600:]
-        raise UserError(f"Not restarted: the config check fails (--force overrides). {summary}")
+def _guard(method: str, path: str, force: bool, backup: bool | None) -> None:
+    """Check before a restart or an update, and back up before an update that would not."""
+    route = _route(path) if method == "POST" else ""
+    if RESTARTS_CORE.fullmatch(route) and not force:
+        require_valid_config("Not restarted")
+    addon = UPDATES_ADDON.fullmatch(route)
+    if addon or UPDATES_CORE.fullmatch(route):
+        if not force and backup is False:
+            raise UserError("Not updated: that would skip the backup (--force overrides).")
+        if not force and not addon:
+            require_valid_config("Not updated")
+        if backup is None:
+            back_up_before_update(addon and (addon[1] or addon[2]))
 
 
-def _config_errors() -> str | None:
-    """Ask Core to check the configuration or, if it cannot, the Supervisor."""
-    supervisor = Supervisor.from_environment()
-    with suppress(UnreachableError, RefusedError), Core.through_supervisor() as core:
-        errors: str | None = core.check_config()["errors"]
-        return errors
-    return supervisor.check_core()
+def _backup_flag(arguments: Sequence[str]) -> bool | None:
+    values = [word.partition("=")[2] for word in arguments if word.startswith("--backup")]
+    return values[-1].lower() not in ("false", "f", "0") if values else None
 
 
 def _route(path: str) -> str:

@@ -3,15 +3,24 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from helpers.authoring.dashboards import plan_dashboard, show_dashboard
+from helpers.authoring.organize import plan_organize
+from helpers.authoring.plan import carry_out
+from helpers.authoring.ui_helpers import plan_helper
 from helpers.base.paths import Paths
+from helpers.changes.core.recorder import RecordingCore
+from helpers.diagnosis.history import history
+from helpers.diagnosis.logs import logs
+from helpers.diagnosis.period import period
+from helpers.diagnosis.traces import traces
 from helpers.ha.core import Core, Json
 from helpers.house import items, registry, states
 from helpers.house.actions import call_action
 from helpers.house.find import find
 from helpers.house.item_stores import Kind
+from helpers.house.report import Report
 from helpers.house.schedule import schedule_entity
 from helpers.house.status import ha_status
-from helpers.house.traces import traces
 from helpers.house.validation import check_config
 
 
@@ -33,6 +42,42 @@ def call_service(
 ) -> Json:
     entities = [entity_id] if isinstance(entity_id, str) else entity_id or []
     return call_action(core, f"{domain}.{service}", data or {}, entities)
+
+
+def get_history(
+    core: Core, entity_ids: list[str], start: str | None = None, end: str | None = None
+) -> Report:
+    return history(core, entity_ids, period(core.zone(), start, end, hours=24))
+
+
+def set_dashboard(
+    core: RecordingCore,
+    paths: Paths,
+    place: str,
+    config: Json | None = None,
+    revision: str | None = None,
+    insert: bool = False,
+    delete: bool = False,
+    allow_unknown: bool = False,
+) -> Json:
+    given = (place, config, revision, insert, delete, allow_unknown)
+    return carry_out(core, paths, lambda core: plan_dashboard(core, paths, *given))
+
+
+def set_helper(
+    core: RecordingCore,
+    paths: Paths,
+    name: str,
+    settings: Json | None = None,
+    delete: bool = False,
+    allow_unknown: bool = False,
+) -> Json:
+    given = (name, settings, delete, allow_unknown)
+    return carry_out(core, paths, lambda core: plan_helper(core, paths, *given))
+
+
+def organize(core: RecordingCore, paths: Paths, changes: Json) -> Json:
+    return carry_out(core, paths, lambda core: plan_organize(core, changes))
 
 
 def item_tools(kind: Kind, shape: str) -> list[Tool]:
@@ -80,7 +125,23 @@ TOOLS = [
         "get_traces",
         traces,
         """Recent runs of automations and scripts, or of the one whose id or entity id is name.
-        With run_id, that run's steps.""",
+        With run_id, that run's steps. For an automation, also why it may not have run.""",
+    ),
+    Tool(
+        "get_history",
+        get_history,
+        "Past states. start and end are local, such as 2026-03-01 18:30; by default the last day.",
+    ),
+    Tool(
+        "get_logs",
+        logs,
+        f"A log, with repeats grouped. source is core, supervisor, host or an add-on. {PATTERN}",
+    ),
+    Tool(
+        "get_dashboard",
+        show_dashboard,
+        """The dashboards. With a path as place, its views and cards; with one of their places,
+        its config.""",
     ),
     Tool(
         "check_config",
@@ -107,6 +168,32 @@ TOOLS = [
     *item_tools("automation", "{alias, triggers, conditions, actions, mode}"),
     *item_tools("scene", "{name, entities: {entity id: state, or {state, attributes}}}"),
     *item_tools("script", "{alias, sequence, fields, mode}"),
+    Tool(
+        "set_dashboard",
+        set_dashboard,
+        """Save config at a place: my-home (a whole dashboard, {title, views}),
+        my-home/views/0/cards (adds to that list), or my-home/views/0/cards/2 (replaces it; or
+        insert before it, or delete). All but adding needs get_dashboard's revision.""",
+        read_only=False,
+        idempotent=False,
+    ),
+    Tool(
+        "set_helper",
+        set_helper,
+        """Create a helper: name is its type, such as input_boolean, timer, template/sensor,
+        group/light or utility_meter; without settings it says what that needs. With its entity id
+        as name, change the given settings, or delete it.""",
+        read_only=False,
+        idempotent=False,
+    ),
+    Tool(
+        "organize",
+        organize,
+        """changes is {labels, floors, areas, devices, entities}, each {name or id: settings}.
+        Settings: name, icon, floor, area, add_labels, remove_labels, aliases, enabled, hidden.
+        What is missing is created; null removes a label, floor, area or orphaned entity.""",
+        read_only=False,
+    ),
     Tool(
         "remove_device",
         registry.remove_device,

@@ -17,6 +17,7 @@ SUBCOMMANDS = {  # name: the module that holds a click command of that name, and
     "stop": ("terminal.cli.session", "Stop the server, the agent and the shells."),
     "transcript": ("terminal.cli.transcript", "Print the transcript, with secrets masked."),
     "briefing": ("helpers.cli.briefing", "Print the agent's map of its tools and this house."),
+    "savings": ("helpers.cli.savings", "Say how much shorter our commands' output has been."),
     "mcp": ("helpers.cli.mcp", "Offer Home Assistant's tools as an MCP server."),
     "changes": ("helpers.cli.changes", "See, check and undo changes to the config folder."),
     "task": ("terminal.cli.task", "Run the agent in the background."),

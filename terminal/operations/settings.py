@@ -8,6 +8,7 @@ from attach.keys import Key
 from helpers.agents.registry import drivers
 from helpers.base.errors import UserError
 from helpers.base.paths import ATTACH_HELPER, Paths
+from helpers.compact.savings import load_savings
 from helpers.ha.supervisor import has_supervisor
 from helpers.house import agents_file
 from helpers.tasks import integration, phone
@@ -84,6 +85,11 @@ def instructions(paths: Paths) -> agents_file.Instructions:
 def save_instructions(paths: Paths, request: InstructionsEdit) -> agents_file.Instructions:
     """Replace the user's part of AGENTS.md, unless it has changed since it was read."""
     return agents_file.save_instructions(paths, request.text, request.revision)
+
+
+def savings(paths: Paths) -> str:
+    """Say how much our commands' tables and grouped logs have saved."""
+    return str(load_savings(paths))
 
 
 def ssh_keys(paths: Paths, pairing: Pairing) -> SshKeys:

@@ -93,6 +93,7 @@ FOR_PAGE = FOR_INTEGRATION | {
     ),
     "settings/instructions": Operation(THREAD, lambda: operations.settings.instructions),
     "settings/save-instructions": Operation(THREAD, lambda: operations.settings.save_instructions),
+    "settings/savings": Operation(THREAD, lambda: operations.settings.savings),
     "settings/ssh-keys": Operation(THREAD, lambda: operations.settings.ssh_keys),
     "settings/approve-key": Operation(SERVER, lambda: operations.settings.approve_key, "settings"),
     "settings/revoke-key": Operation(SERVER, lambda: operations.settings.revoke_key, "settings"),

@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from helpers.base.paths import Paths
+from helpers.compact import savings
 from tests.browser.tab import PHONE
 
 
@@ -7,6 +9,7 @@ def test_the_users_instructions_are_edited_in_settings(app, visit):
     (app.config / "configuration.yaml").touch()
     file = app.config / "AGENTS.md"
     file.write_text("Speak German.\n")
+    savings.count(Paths(app.config, app.data), plain=4_000, printed=1_000)
     app.run()
     block = file.read_text().removesuffix("Speak German.\n")
     assert "agent-terminal briefing" in block
@@ -16,6 +19,7 @@ def test_the_users_instructions_are_edited_in_settings(app, visit):
     editor = tab.frame.get_by_role("textbox", name="Your instructions")
     outcome = tab.frame.get_by_role("region", name="Instructions for the agent")
     expect(editor).to_have_value("Speak German.\n")
+    expect(tab.frame.get_by_text("saved 3,000 of 4,000 characters (75%)")).to_be_attached()
     editor.fill("Sprich <b>Küchendeutsch</b>.")
     tab.page.keyboard.press("Escape")
     tab.menu("Settings")

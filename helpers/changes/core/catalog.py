@@ -11,6 +11,7 @@ from helpers.changes.core.resources import (
     ListedResource,
     Resource,
 )
+from helpers.changes.core.statistic_hours import StatisticHours
 from helpers.ha.core import Core, Json
 
 UI_HELPERS = (
@@ -22,12 +23,13 @@ DEVICES = ListedResource(
     "device", "config/device_registry", fields=("name_by_user", "area_id", "labels", "disabled_by")
 )
 AREAS = ListedResource("area", "config/area_registry")
+FLOORS = ListedResource("floor", "config/floor_registry")
+LABELS = ListedResource("label", "config/label_registry")
+DASHBOARDS = ListedResource("dashboard", "lovelace/dashboards")
+STATISTIC_HOURS = StatisticHours()
 CONTENT, ENERGY, EXPOSURE = DashboardContent(), EnergySettings(), Exposure()
 LISTED = (
-    *(ENTITIES, DEVICES, AREAS),
-    ListedResource("floor", "config/floor_registry"),
-    ListedResource("label", "config/label_registry"),
-    ListedResource("dashboard", "lovelace/dashboards"),
+    *(ENTITIES, DEVICES, AREAS, FLOORS, LABELS, DASHBOARDS),
     ListedResource("resource", "lovelace/resources"),
     *(ListedResource(domain, domain, is_replaced=True) for domain in UI_HELPERS),
 )
@@ -44,7 +46,7 @@ REFERRED_TO_BY = {
 def resource_of_kind(paths: Paths, kind: str) -> Resource:
     if kind.startswith("category:"):
         return _categories(kind.removeprefix("category:"))
-    others = (CONTENT, ENERGY, EXPOSURE, ConfigEntries(paths))
+    others = (CONTENT, ENERGY, EXPOSURE, STATISTIC_HOURS, ConfigEntries(paths))
     return next(resource for resource in (*LISTED, *others) if resource.kind == kind)
 
 

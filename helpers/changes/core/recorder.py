@@ -11,10 +11,12 @@ from typing import Any, NamedTuple
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.changes.core import catalog
-from helpers.changes.core.config_entries import API, ConfigEntries
+from helpers.changes.core.config_entries import ConfigEntries
+from helpers.changes.core.flows import API
 from helpers.changes.core.resources import Item, ListedResource, Resource
 from helpers.changes.versions import CoreChange
 from helpers.ha.core import Core, Json
+from helpers.ha.core_socket import CoreSocket
 
 # Commands and actions that change nothing, or nothing that lasts.
 READS = (
@@ -42,14 +44,26 @@ class RecordingCore(Core):
     """Use it in place of `core`, whose connection it shares."""
 
     def __init__(self, core: Core, paths: Paths, record: Callable[[CoreChange], None]) -> None:
-        self.endpoint, self._core, self._record = core.endpoint, core, record
-        self._entries = ConfigEntries(paths)
+        self.endpoint, self.unrecorded, self.record = core.endpoint, core, record
+        self._paths, self._entries = paths, ConfigEntries(paths)
 
     def close(self) -> None:
-        self._core.close()
+        self.unrecorded.close()
+
+    def socket(self) -> CoreSocket:
+        return self.unrecorded.socket()
+
+    def write(self, step: CoreChange) -> str:
+        """Take an item from `before` to `after`, and return its key."""
+        resource = catalog.resource_of_kind(self._paths, step.kind)
+        if step.before is None or step.after is None:  # its commands tell what else that changes
+            return resource.write(self, step.key, step.before, step.after)
+        before = Item(step.key, step.title, step.before)
+        with self._comparing([Watched(resource, step.key, before, step.after)]):
+            return resource.write(self.unrecorded, step.key, step.before, step.after)
 
     def ws(self, command: str, /, **fields: Any) -> Any:
-        core, message = self._core, {**fields, "type": command}
+        core, message = self.unrecorded, {**fields, "type": command}
         if re.fullmatch(READS, command):
             return core.ws(command, **fields)
         resource = catalog.resource_of_command(message)
@@ -62,47 +76,49 @@ class RecordingCore(Core):
         if resource and command.endswith("/create"):
             self._note_change(resource, None, resource.item(result))
         elif watched is None and note:
-            self._record(CoreChange.irreversible(note))
+            self.record(CoreChange.irreversible(note))
         return result
 
     def post(self, path: str, body: Any = None, *, slow: bool = False) -> Any:
         options_flow = re.fullmatch(rf"{API}/options/flow/(\w+)", path)
-        entry = options_flow and self._core.get(path).get("handler")
+        entry = options_flow and self.unrecorded.get(path).get("handler")
         watched = [self._watch(self._entries, entry)] if entry else []
         with self._comparing(watched):
-            answer = self._core.post(path, body, slow=slow)
+            answer = self.unrecorded.post(path, body, slow=slow)
         is_done = isinstance(answer, dict) and answer.get("type") == "create_entry"
         if re.fullmatch(rf"{API}/flow(/\w+)?", path):
-            self._entries.note_flow_step(self._core, body or {}, answer)
+            self._entries.note_flow_step(self.unrecorded, body or {}, answer)
             if is_done:
                 self._note_change(
                     self._entries,
                     None,
-                    self._entries.read(self._core, answer["result"]["entry_id"]),
+                    self._entries.read(self.unrecorded, answer["result"]["entry_id"]),
                 )
         elif is_done and watched and (item := watched[0].before) and "options" not in item.settings:
-            self._record(CoreChange.irreversible(f"Changed the options of the {item.title}"))
+            self.record(CoreChange.irreversible(f"Changed the options of the {item.title}"))
         elif action := re.fullmatch(r"/api/services/(\w+)/(\w+)(\?.*)?", path):
             if note := _note_on_action(f"{action[1]}.{action[2]}", body or {}):
-                self._record(CoreChange.irreversible(note))
+                self.record(CoreChange.irreversible(note))
         elif not re.fullmatch(HARMLESS_POSTS, path):
-            self._record(CoreChange.irreversible(f"Sent Home Assistant a request to {path}"))
+            self.record(CoreChange.irreversible(f"Sent Home Assistant a request to {path}"))
         return answer
 
     def delete(self, path: str) -> Any:
         entry = re.fullmatch(rf"{API}/entry/(\w+)", path)
+        if entry:
+            self._entries.note_removal(self.unrecorded, entry[1])
         with self._comparing([self._watch(self._entries, entry[1])] if entry else []):
-            return self._core.delete(path)
+            return self.unrecorded.delete(path)
 
     def _watched_by(self, message: Json, resource: ListedResource | None) -> list[Watched] | None:
         """Return what a command may change, as it is now. None if that cannot be reversed."""
         match message:
             case {"type": "config/entity_registry/update", "entity_id": entity_id}:
                 hint = {"entity_id": message.get("new_entity_id", entity_id)}
-                found = catalog.ENTITIES.named(self._core, [entity_id])
+                found = catalog.ENTITIES.named(self.unrecorded, [entity_id])
                 return [Watched(catalog.ENTITIES, item.key, item, hint) for item in found]
             case {"type": "homeassistant/expose_entity", "entity_ids": entity_ids}:
-                found = catalog.ENTITIES.named(self._core, entity_ids)
+                found = catalog.ENTITIES.named(self.unrecorded, entity_ids)
                 unlisted = set(entity_ids) - {item.title for item in found}
                 return [
                     *(Watched(catalog.ENTITIES, item.key, item, item.settings) for item in found),
@@ -121,7 +137,7 @@ class RecordingCore(Core):
         own = self._watch(resource, message[resource.id_field])
         is_removed = message["type"].endswith("/delete")
         others = (
-            catalog.dependents(self._core, resource.kind, own.before)
+            catalog.dependents(self.unrecorded, resource.kind, own.before)
             if is_removed and own.before
             else []
         )
@@ -134,7 +150,7 @@ class RecordingCore(Core):
                 data = (message.get("service_data") or {}) | (message.get("target") or {})
                 return _note_on_action(f"{domain}.{name}", data)
             case {"type": "config/entity_registry/remove", "entity_id": entity_id}:
-                entry = self._core.ws("config/entity_registry/get", entity_id=entity_id)
+                entry = self.unrecorded.ws("config/entity_registry/get", entity_id=entity_id)
                 # Core makes that entry again when its YAML is back.
                 return (
                     "" if entry["platform"] in YAML_PLATFORMS else f"Removed the entity {entity_id}"
@@ -142,12 +158,12 @@ class RecordingCore(Core):
             case {"type": str(command), "device_id": key} if command.startswith(
                 "config/device_registry/remove"
             ):
-                device = catalog.DEVICES.read(self._core, key)
+                device = catalog.DEVICES.read(self.unrecorded, key)
                 return f"Removed the d{device.title[1:]}" if device else ""
         return f"Sent Home Assistant the command {message['type']}"
 
     def _watch(self, resource: Resource, key: str) -> Watched:
-        return Watched(resource, key, resource.read(self._core, key))
+        return Watched(resource, key, resource.read(self.unrecorded, key))
 
     @contextmanager
     def _comparing(self, watched: list[Watched]) -> Iterator[None]:
@@ -157,19 +173,19 @@ class RecordingCore(Core):
         finally:
             with suppress(UserError):
                 devices = (
-                    catalog.DEVICES.all(self._core)
+                    catalog.DEVICES.all(self.unrecorded)
                     if any(one.resource is catalog.DEVICES for one in watched)
                     else []
                 )
                 by_key = {item.key: item for item in devices}  # one list serves them all
                 for resource, key, before, hint in watched:
-                    after = by_key.get(key) or resource.read(self._core, key, hint)
+                    after = by_key.get(key) or resource.read(self.unrecorded, key, hint)
                     self._note_change(resource, before, after)
 
     def _note_change(self, resource: Resource, before: Item | None, after: Item | None) -> None:
         sides = [item and item.settings for item in (before, after)]
         if (item := after or before) and sides[0] != sides[1]:
-            self._record(CoreChange(resource.kind, item.key, item.title, *sides))
+            self.record(CoreChange(resource.kind, item.key, item.title, *sides))
 
 
 def _note_on_action(action: str, data: Json) -> str:

@@ -53,7 +53,7 @@ class ListedResource(Resource):
         return [self.item(row) for row in core.ws(f"{self.commands}/list", **self.scope)]
 
     def item(self, row: Json) -> Item:
-        key = row.get("id") or row[self.id_field]
+        key = row.get("id") or row.get(self.id_field, "")  # a dashboard in YAML has none
         names = self._fields or row.keys() - {*NOT_SETTINGS, self.id_field}
         settings = {name: row[name] for name in sorted(names) if name in row}
         for name in {"labels", "aliases"} & settings.keys() if self.noun != "entity" else ():
@@ -75,8 +75,8 @@ class ListedResource(Resource):
         return key
 
     def _create(self, core: Core, key: str, wanted: Json) -> str:
-        """Make an item again. Most ids come from the name, so it is first named by its id."""
-        keeps_id = "name" in wanted and self.noun != "category"
+        """Make an item. Most ids come from the name, so to have a key it is first named by that."""
+        keeps_id = key and "name" in wanted and self.noun != "category"
         first = wanted | {"name": key} if keeps_id and _slug(wanted["name"]) != key else wanted
         made = self.item(self._send(core, "create", _given(first)))
         return made.key if first is wanted else self.write(core, made.key, first, wanted)

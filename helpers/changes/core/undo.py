@@ -50,25 +50,32 @@ def reverse(history: History, plan: CorePlan, undo: Entry) -> dict[str, str]:
         recording = RecordingCore(core, history.paths, record)
         while rest:
             change = rest.pop()
-            resource = catalog.resource_of_kind(history.paths, change.kind)
             try:
-                item = resource.read(core, change.key, change.after)
-                now = item and item.settings
-                if now is None and change.before and change.after:
-                    raise UserError(GONE)
-                wanted = _reversed(change, now)
-                if wanted.collides and change[:2] not in agreed:
-                    raise UserError("It was changed while the undo ran, and that change is kept.")
-                if (
-                    wanted.theirs != now
-                    and (key := resource.write(recording, change.key, now, wanted.theirs))
-                    != change.key
-                ):
-                    history.replace_core_id(change.key, key)
-                    rest = [one.with_id(change.key, key) for one in rest]
+                key = reverse_change(recording, history.paths, change, force=change[:2] in agreed)
             except UserError as error:
                 failed[change.title] = str(error)
+                continue
+            if key != change.key:
+                history.replace_core_id(change.key, key)
+                rest = [one.with_id(change.key, key) for one in rest]
     return failed
+
+
+def reverse_change(
+    core: RecordingCore, paths: Paths, change: CoreChange, *, force: bool = False
+) -> str:
+    """Take one change back, and return the item's key. `force` overrides a later edit."""
+    resource = catalog.resource_of_kind(paths, change.kind)
+    item = resource.read(core.unrecorded, change.key, change.after)
+    now = item and item.settings
+    if now is None and change.before and change.after:
+        raise UserError(GONE)
+    wanted = _reversed(change, now)
+    if wanted.collides and not force:
+        raise UserError("It was changed while the undo ran, and that change is kept.")
+    if wanted.theirs == now:
+        return change.key
+    return core.write(change._replace(before=now, after=wanted.theirs))
 
 
 def _simulate(

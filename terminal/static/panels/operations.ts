@@ -632,6 +632,8 @@ export const settings = {
   instructions: () => call<Instructions>("settings/instructions"),
   /** Replace the user's part of AGENTS.md, unless it has changed since it was read. @see terminal/operations/settings.py save_instructions */
   saveInstructions: (request: InstructionsEdit) => call<Instructions>("settings/save-instructions", request),
+  /** Say how much our commands' tables and grouped logs have saved. @see terminal/operations/settings.py savings */
+  savings: () => call<string>("settings/savings"),
   /** Return the paired SSH keys. @see terminal/operations/settings.py ssh_keys */
   sshKeys: () => call<SshKeys>("settings/ssh-keys"),
   /** Give a key to the SSH user who was shown this code. @see terminal/operations/settings.py approve_key */

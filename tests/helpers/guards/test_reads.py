@@ -120,5 +120,7 @@ def test_what_passes_writes_nothing_connects_nowhere_and_shows_no_secret(home, t
     assert [
         call for call in calls if re.search(writes, call) and not re.search(expected, call)
     ] == []
-    started = {Path(name).name for name in re.findall(r'execve\("([^"]+)(?!.*--version)', "\n".join(calls))}
+    started = {
+        Path(name).name for name in re.findall(r'execve\("([^"]+)(?!.*--version)', "\n".join(calls))
+    }
     assert not started & {"sh", "touch", "rm", "tee", "curl", "python3"}

@@ -7,11 +7,11 @@ import pytest
 
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
+from helpers.diagnosis.traces import traces
 from helpers.house.actions import call_action
 from helpers.house.items import delete_item, get_item, set_item
 from helpers.house.schedule import schedule_entity
 from helpers.house.states import get_state, state_or_none
-from helpers.house.traces import traces
 from helpers.house.validation import check_config
 from tests.waiting import until
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from helpers.base.errors import UnreachableError, UserError
+from helpers.house.actions import call_action
 from helpers.house.supervisor_requests import classify, ha_request, run_ha, supervisor_request
 from helpers.secrets.redactor import MASK
 from tests.fakes.disk import fill, mounted
@@ -158,3 +159,58 @@ def test_the_log_is_bounded(addon):
 def test_ha_cannot_be_pointed_elsewhere(addon):
     with pytest.raises(UserError, match="--endpoint is not allowed"):
         run_ha(addon, ["info", "--endpoint=127.0.0.1"])
+
+
+def posts(supervisor):
+    sent = [(path, body) for method, path, body in supervisor.requests if method == "POST"]
+    supervisor.requests.clear()
+    return sent
+
+
+def test_an_update_is_checked_and_backed_up_first(addon, supervisor, core, tmp_path):
+    (addon.config / "scripts.yaml").write_text("a: [\n")
+    for path in ("/core/update", "/os/update"):
+        with pytest.raises(UserError, match=r"Not updated.*scripts\.yaml"):
+            supervisor_request(addon, "POST", path)
+    with pytest.raises(UserError, match="Not updated"):
+        run_ha(addon, ["core", "upgrade", "--version", "2027.1.0"])
+    (addon.config / "scripts.yaml").write_text("")
+    with pytest.raises(UserError, match="skip the backup"):
+        supervisor_request(addon, "POST", "/core/update", {"backup": False})
+    with pytest.raises(UserError, match="skip the backup"):
+        run_ha(addon, ["apps", "update", "core_ssh", "--backup=false"])
+    assert (posts(supervisor), (tmp_path / "ha.ran").exists()) == ([], False)
+
+    core.ws("backup/config/update", create_backup={"agent_ids": [], "password": None})
+    supervisor_request(addon, "POST", "/core/update")
+    [(_, backup), update] = posts(supervisor)
+    assert (backup["homeassistant"], update) == (True, ("/core/update", None))
+    run_ha(addon, ["core", "update", "--force", "--backup=false"])
+    assert (posts(supervisor), (tmp_path / "ha.ran").read_text()) == (
+        [],
+        "core update --backup=false\n",
+    )
+
+    supervisor.core.set_up_backups()
+    before = core.ws("backup/info")["last_completed_automatic_backup"]
+    supervisor_request(addon, "POST", "/core/update")
+    assert core.ws("backup/info")["last_completed_automatic_backup"] != before
+    supervisor_request(addon, "POST", "/store/addons/core_ssh/update")
+    [_, (_, backup), _] = posts(supervisor)
+    assert (backup["addons"], backup["password"]) == (["core_ssh"], "made-up-backup-key")
+
+
+def test_so_is_one_through_an_update_entity(house, core, real_core):
+    about = {"title": "Home Assistant Core", "supported_features": 9}
+    core.post("/api/states/update.made_up_core", {"state": "on", "attributes": about})
+    (house.config / "scripts.yaml").write_text("a: [\n")
+    with pytest.raises(UserError, match=r"Not updated.*scripts\.yaml"):
+        call_action(core, "update.install", {}, ["update.made_up_core"])
+    (house.config / "scripts.yaml").write_text("")
+    with (
+        real_core.client() as other,
+        other.subscription("subscribe_events", event_type="call_service") as calls,
+    ):
+        call_action(core, "update.install", {}, ["update.made_up_core"])
+        assert next(calls)["data"]["service_data"]["backup"] is True
+    core.delete("/api/states/update.made_up_core")

@@ -69,6 +69,14 @@ def test_every_tool_over_stdio(paths):
             "loaded"
         ]
         assert (await use("get_traces", name="schedule_light_bed_light"))["items"] == []
+        assert (await use("get_history", entity_ids=[lamp]))["total"]
+        await use("get_logs")
+        board = {"title": "Mcp", "views": [{"cards": [{"type": "tile", "entity": lamp}]}]}
+        await use("set_dashboard", place="by-mcp", config=board)
+        assert (await use("get_dashboard", place="by-mcp/views/0"))["config"] == board["views"][0]
+        helper = await use("set_helper", name="counter", settings={"name": "Mcp"})
+        assert helper["entities"] == ["counter.mcp"]
+        await use("organize", changes={"entities": {"counter.mcp": {"area": "Kitchen"}}})
         assert (await use("check_config"))["valid"]
         device = (await use("list_devices", pattern="kitchen_sink"))["items"][0]
         assert (await use("remove_device", device_id=device["id"]))["removed"] == device["name"]
