@@ -14,7 +14,7 @@ from terminal.session import marks, saved, tool_calls
 from terminal.session.prefix import dispatch_command
 
 
-def respond(paths: Paths, adapter: Adapter, event: Event | None) -> Reply | None:
+def _reply_to(paths: Paths, adapter: Adapter, event: Event | None) -> Reply | None:
     """Handle one event, and return the reply to it, if there is one."""
     match event:
         case SessionBegan(conversation) if conversation:
@@ -49,15 +49,15 @@ def _run_command(paths: Paths, adapter: Adapter, command: str) -> str:
         return f"The command was not run: {error}"
 
 
-def main(agent: str) -> None:
+def respond(agent: str, payload: bytes) -> str:
+    """Return what to print in reply to a hook event, which may be nothing."""
     adapter = ADAPTERS[agent]
     try:
-        reply = respond(Paths.find(), adapter, adapter.read_event(sys.stdin.buffer.read()))
+        reply = _reply_to(Paths.find(), adapter, adapter.read_event(payload))
     except Exception as error:  # the agent shows this line, and goes on
         sys.exit(f"Agent Terminal: {error}")
-    if reply:
-        print(json.dumps(reply))
+    return json.dumps(reply) if reply else ""
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    print(respond(sys.argv[1], sys.stdin.buffer.read()), end="")

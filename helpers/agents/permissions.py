@@ -12,6 +12,7 @@ from helpers.base.paths import Paths
 GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "PostToolUse")
 GUARDS = Path(__file__).parents[1] / "guards"
 SHELL_STARTUP = GUARDS / "shell-startup"
+PERL = "/usr/bin/perl"  # every Debian has it
 IMAGE_VARIABLE = "AGENT_TERMINAL_IMAGE"  # set by our Dockerfile
 
 Decision = Literal["allow", "ask", "deny", "leave"]  # `leave` it to the agent's own rules
@@ -27,7 +28,13 @@ def guard_command(paths: Paths, agent: str) -> str:
     mode = options_or_defaults(paths).permission_mode
     packages = os.pathsep.join(path for path in sys.path if path.endswith("-packages"))
     start = [sys.executable, "-I", "-S", str(GUARDS / "start_hook.py"), packages]
-    return shlex.join([*start, agent, mode, masking_word(paths)])
+    return hook_command("helpers.guards.hook", [agent, mode, masking_word(paths)], start)
+
+
+def hook_command(module: str, arguments: list[str], start: list[str]) -> str:
+    """Return the line that has the hook server call a module's `respond`, or else runs `start`."""
+    client = [PERL, str(GUARDS / "hook-client.pl"), " ".join([module, *arguments])]
+    return shlex.join([*(client if os.path.exists(PERL) else ()), *start, *arguments])
 
 
 def masking_word(paths: Paths) -> str:

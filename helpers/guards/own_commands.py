@@ -11,17 +11,12 @@ from helpers.guards.places import Places
 
 # How each starts. Any arguments may follow, so none of these may have an option that writes.
 READS = (
-    "ha-api (state|states|services|history|logbook|template|statistics|database|logs|repairs)",
-    "ha-ws (entity-registry|device-registry|areas|exposed|target-info|traces|validate)",
-    "ha-ws (dashboards|helpers|labels)",
-    "ha-toolbox( --json)? (orientation|tools|gitignore|states|services|audit-config)",
-    "ha-toolbox( --json)? (refs|dead|unused|updates)",
-    "ha-cli (rename|dashboard|helper|organize|statistic) --dry-run",
-    "ha-toolbox( --json)?$",
+    "ha-(api|ws|toolbox)",
     "ha-site-memory (find|status|refresh)",
     "ha-mcp-status",
     "ha-monitor (status|once)",
     "ha-cli config",
+    "ha-cli (rename|dashboard|helper|organize|statistic) --dry-run",
     "agent-terminal (briefing|savings|--version)",
     "agent-terminal changes (list|diff|check)",
     "solar-toolbox (brief|snapshot-plan|audit-ha)",

@@ -25,7 +25,7 @@ SKIPS_GIT_CHECK = (
 # One of our commands that restore masked values, with its body as an argument or on its input.
 WORD = r"""(?:[\w./:@=-]|'[^']*'|"(?:[^"\\`$]|\\.)*")++"""
 SAVES_THROUGH_US = (
-    rf"(?:echo {WORD} \| )?(?:ha-cli (?:ws|post)|supervisor-api)(?: {WORD})*+"
+    rf"(?:echo {WORD} \| )?(?:ha-cli (?:ws|post|dashboard|helper)|supervisor-api)(?: {WORD})*+"
     r"(?: ?<< ?'(\w+)'\n(?:(?!\1\n).*\n)*\1)?"
 )
 SKIPS_HOOKS = (

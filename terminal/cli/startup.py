@@ -17,6 +17,7 @@ from terminal.cli.instance import only_server, tie_to_config
 from terminal.jobs import desk
 from terminal.jobs.disk_space import report_full_disk
 from terminal.jobs.ended_shells import close_ended_shells
+from terminal.jobs.hooks import serve_hooks
 from terminal.jobs.live_agent import LiveAgentWatcher
 from terminal.jobs.task_queue import QueueSupervisor, offer_discovery
 from terminal.operations.runner import OperationRunner
@@ -66,6 +67,7 @@ def start(
         recorder = Recorder(hub)
         jobs: list[BackgroundJob] = [
             hub.run,
+            partial(serve_hooks, paths),
             recorder.run,
             partial(close_ended_shells, hub, recorder),
             partial(report_full_disk, hub),

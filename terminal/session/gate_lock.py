@@ -15,4 +15,4 @@ def gate_lock(paths: Paths) -> AbstractContextManager[None]:
 
 def under_gate_lock(paths: Paths, line: str) -> str:
     """Return a shell line that runs `line` while it holds the lock."""
-    return shlex.join(["flock", str(paths.run / LOCK_FILE), "sh", "-c", line])
+    return f"( flock 9 && {{ {line}; }} ) 9>>{shlex.quote(str(paths.run / LOCK_FILE))}"

@@ -1,8 +1,7 @@
 """The commands that the live agent runs on its hook events."""
 
-import shlex
-
 from helpers.agents.adapter import Adapter
+from helpers.agents.permissions import hook_command
 from helpers.base.paths import Paths, own_module
 from terminal.session.gate_lock import under_gate_lock
 from terminal.session.marks import mark_command
@@ -11,7 +10,7 @@ from terminal.session.tool_calls import finish_command, record_command
 
 def hook_commands(paths: Paths, adapter: Adapter) -> dict[str, str]:
     """Return a shell command for each event. Those on tool calls do without Python, for speed."""
-    python = shlex.join([*own_module("terminal.hook"), adapter.name])
+    python = hook_command("terminal.hook", [adapter.name], own_module("terminal.hook"))
     starts = f"{record_command(paths)}; {mark_command(paths, 'tool-starts')}"
     ends = f"{finish_command(paths, adapter)}; {mark_command(paths, 'tool-ends')}"
     return {
