@@ -167,7 +167,7 @@ def mcp_flags(paths: Paths) -> list[str]:
         "command": command[0],
         "args": command[1:],
         "env_vars": [*MCP_VARIABLES, *paths.environment()],
-        "startup_timeout_sec": 60,  # the SDK loads slowly on a Raspberry Pi
+        "startup_timeout_sec": 60,  # a Raspberry Pi is busy after a start
         "tool_timeout_sec": HOOK_TIMEOUT_S,
     }
     settings = {f"mcp_servers.{MCP_NAME}.{key}": value for key, value in server.items()}

@@ -1,6 +1,6 @@
 """The stdio server, as the agents start it."""
 
 from helpers.base.paths import Paths
-from helpers.mcp_server.server import build_server
+from helpers.mcp_server.stdio import serve
 
-build_server(Paths.find()).run()
+serve(Paths.find())

@@ -3,19 +3,22 @@
 import json
 import os
 import subprocess
+import sys
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 import anyio
 import httpx2
+import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from helpers.agents.house_tools import READ_ONLY_TOOLS
+from helpers.base.paths import own_module
 from helpers.mcp_server.server import build_server
 from tests.fakes.core import RealCore
-from tests.waiting import free_port
+from tests.waiting import free_port, until
 
 BRIDGE_TOKEN = "made-up-bridge-token-0123"
 
@@ -86,7 +89,8 @@ def test_every_tool_over_stdio(paths):
     # A Core of its own: the one demo integration that lets a device go leaves much litter.
     with RealCore(paths.config, {"packages/sink.yaml": "kitchen_sink:\n"}) as core:
         variables = core.environment() | paths.environment()
-        server = StdioServerParameters(command="agent-terminal", args=["mcp"], env=variables)
+        command, *arguments = own_module("helpers.mcp_server")
+        server = StdioServerParameters(command=command, args=arguments, env=variables)
         tools = talk(server, conversation)
     assert used == {tool.name for tool in tools}
     reading = {tool.name for tool in tools if tool.annotations.read_only_hint}
@@ -131,6 +135,38 @@ def test_failures_are_one_masked_line(house, core, monkeypatch):
     assert "rejected the token" in error_of(house, "ha_status")
     monkeypatch.setenv("HA_URL", f"http://127.0.0.1:{free_port()}")
     assert error_of(house, "ha_status").endswith("Connection refused.")
+
+
+def test_the_command_lists_the_tools_and_takes_an_object_sent_as_a_string(house):
+    async def conversation(client):
+        call = {"domain": "light", "service": "turn_on", "entity_id": '["light.bed_light"]'}
+        done = await client.call_tool("call_service", call | {"data": '{"brightness": 9}'})
+        assert not done.is_error, done.content
+        wrong = await client.call_tool("get_state", {"entity_id": 5})
+        assert "Expected `str`" in wrong.content[0].text
+        return {tool.name for tool in (await client.list_tools()).tools}
+
+    server = StdioServerParameters(command="agent-terminal", args=["mcp"], env=dict(os.environ))
+    assert talk(server, conversation) >= set(READ_ONLY_TOOLS)
+
+
+def test_the_agents_server_unloads_the_tools_when_idle_and_goes_on(paths):
+    source = "from helpers.mcp_server.stdio import *; serve(Paths.find(), idle_s=0.05)"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen([sys.executable, "-c", source], **pipes) as server:
+
+        def ask(line):
+            print(line, file=server.stdin)
+            return json.loads(server.stdout.readline())
+
+        listing = '{"id": 1, "method": "tools/list"}'
+        tools, process = ask(listing)["result"], psutil.Process(server.pid)
+        until(lambda: process.cmdline()[-1:] == ["helpers.mcp_server"])
+        assert ask("{")["error"]["code"] == -32700
+        assert not [part for part in process.memory_maps() if "msgspec" in part.path]
+        assert ask('{"id": 2, "method": "prompts/list"}')["error"]["code"] == -32601
+        assert ask(listing)["result"] == tools
+    assert server.returncode == 0
 
 
 def test_http_refuses_to_start_without_a_token():
