@@ -11,6 +11,7 @@ from helpers.authoring.organize import plan_organize
 from helpers.authoring.plan import Plan
 from helpers.authoring.statistics import plan_statistic
 from helpers.authoring.ui_helpers import plan_helper
+from helpers.changes.core.flows import MENU_CHOICE
 from helpers.changes.core.wording import SHOWN_AS_DIFF, sentences
 from helpers.ha.core import Json
 from helpers.ha.yaml_text import dump
@@ -58,10 +59,16 @@ def request_for(plan: Plan) -> ApprovalRequest:
         if step.before and step.after and step.kind not in SHOWN_AS_DIFF:
             lines += sentences(step.title, step.before, step.after)
         else:
-            before, after = (dump(side) if side else "" for side in (step.before, step.after))
+            before, after = (_shown(step.kind, side) for side in (step.before, step.after))
             diffs.append(RequestPart("diff", diff(before, after), f"{step.title}, {step.verb}"))
     lines += [f"{entity_id} removed" for entity_id in plan.orphans]
     warnings = plan.warnings + ["Removing an entity cannot be undone."] * bool(plan.orphans)
     text = [RequestPart("text", "\n".join(lines))] * bool(lines)
     notes = [RequestPart("text", "\n".join(warnings), "Note")] * bool(warnings)
     return ApprovalRequest(plan.title, text + diffs + notes)
+
+
+def _shown(kind: str, settings: Json | None) -> str:
+    if settings and kind == "config_entry":
+        settings = {k: v for k, v in settings.get("options", settings).items() if k != MENU_CHOICE}
+    return dump(settings) if settings else ""

@@ -110,7 +110,7 @@ def _plan_whole(board: _Dashboard, config: Json | None) -> Plan:
         if entry and entry.settings | beside != entry.settings:
             plan.steps.insert(0, CoreChange(DASHBOARDS.kind, *entry, entry.settings | beside))
         return plan
-    if ("-" not in path and path != DEFAULT) or "title" not in config:
+    if "-" not in path or "title" not in config:
         raise UserError("A new dashboard needs a title, and a path with a hyphen: my-home.")
     new = CoreChange(DASHBOARDS.kind, "", f"Dashboard {path}", None, {"url_path": path, **beside})
     return Plan(f"Create the dashboard {path}", [new, _saving(board, cards)])
@@ -170,7 +170,8 @@ def _existing(core: Core, path: str) -> _Dashboard:
     board = _open(core, path)
     if not board.entry and not board.content:
         others = [name for name, entry in _entries(core).items() if entry]
-        raise UserError(f"No dashboard has the path {path}. There are: {', '.join(others)}.")
+        known = ", ".join(others) or "none but those that Home Assistant generates"
+        raise UserError(f"No dashboard has the path {path}. There are: {known}.")
     return board
 
 

@@ -64,8 +64,9 @@ def plan_helper(
         title = f"Change the helper {name}"
         step = CoreChange(kind, *item, after)
     else:
-        title = f"Create the {name.replace('/', ' ')} helper “{settings.get('name', '')}”"
-        step = CoreChange(kind, "", f"Helper {settings.get('name', '')}", None, after)
+        called = f" “{settings['name']}”" if "name" in settings else ""
+        title = f"Create the {name.replace('/', ' ')} helper{called}"
+        step = CoreChange(kind, "", f"Helper{called}", None, after)
     return Plan(
         title, [step], warnings=warnings, outcome=lambda c, keys: _entities(c, kind, keys[0])
     )

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from contextlib import suppress
 from datetime import datetime, tzinfo
 from typing import Any
@@ -11,6 +12,7 @@ from helpers.base.text import escape_controls
 Row = dict[str, Any]
 
 MIN_ROWS = 3
+LONG = 19  # characters, as in a time
 ISO_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)")
 # The keys under which Core gives seconds, or for statistics milliseconds, since 1970.
 TIME_KEYS = re.compile(r"\w+_at|timestamp|first_occurred|when|start|end|last_reset|l[cu]")
@@ -18,10 +20,7 @@ TIME_KEYS = re.compile(r"\w+_at|timestamp|first_occurred|when|start|end|last_res
 
 def table(rows: list[Row], zone: tzinfo | None = None) -> list[str]:
     """Return the lines, without empty columns. With a zone, times are short and in it."""
-    names = dict.fromkeys(name for row in rows for name in row)
-    columns = [name for name in names if any(cell(row.get(name)) for row in rows)]
-    cells = [[cell(_timed(name, row.get(name), zone)) for name in columns] for row in rows]
-    return [" | ".join(line).rstrip(" |") for line in (list(map(cell, columns)), *cells)]
+    return _lines(_grid(rows, zone))
 
 
 def rows_in(answer: Any) -> list[Row] | None:
@@ -33,7 +32,7 @@ def rows_in(answer: Any) -> list[Row] | None:
 
 
 def factored_table(rows: list[Row], zone: tzinfo | None) -> list[str]:
-    """Return a table after a line with what is the same in every row."""
+    """Return a table that spells out only once what is long and repeated."""
     names = dict.fromkeys(name for row in rows for name in row)
     same = {
         name: rows[0][name]
@@ -44,7 +43,22 @@ def factored_table(rows: list[Row], zone: tzinfo | None) -> list[str]:
         {name: value for name, value in row.items() if name not in same and value != {}}
         for row in rows
     ]
-    return [f"in every row: {to_json(same)}"] * bool(same) + table(rest, zone)
+    header, *grid = _grid(rest, zone)
+    for line in grid:
+        for at in reversed(range(len(line))):
+            if at and len(line[at]) >= LONG and line[at] == line[at - 1]:
+                line[at] = "="
+            elif re.fullmatch(r"=|@\d+", line[at]):
+                line[at] = to_json(line[at])
+    counts = Counter(text for line in grid for text in line if len(text) >= LONG)
+    repeated = (text for text, count in counts.items() if count >= MIN_ROWS)
+    short = {text: f"@{number}" for number, text in enumerate(repeated, 1)}
+    return [
+        *[f"in every row: {to_json(same)}"] * bool(same),
+        *["= repeats the cell to its left"] * any("=" in line for line in grid),
+        *(f"{name} is {text}" for text, name in short.items()),
+        *_lines([header, *([short.get(text, text) for text in line] for line in grid)]),
+    ]
 
 
 def cell(value: Any) -> str:
@@ -63,6 +77,17 @@ def short_time(moment: datetime) -> str:
     """Return it to the second. Only in the hour that the clocks repeat does it have an offset."""
     is_ambiguous = moment.replace(fold=0).utcoffset() != moment.replace(fold=1).utcoffset()
     return (moment if is_ambiguous else moment.replace(tzinfo=None)).isoformat(" ", "seconds")
+
+
+def _grid(rows: list[Row], zone: tzinfo | None) -> list[list[str]]:
+    names = dict.fromkeys(name for row in rows for name in row)
+    columns = [name for name in names if any(cell(row.get(name)) for row in rows)]
+    cells = [[cell(_timed(name, row.get(name), zone)) for name in columns] for row in rows]
+    return [list(map(cell, columns)), *cells]
+
+
+def _lines(grid: list[list[str]]) -> list[str]:
+    return [" | ".join(line).rstrip(" |") for line in grid]
 
 
 def _timed(name: str, value: Any, zone: tzinfo | None) -> Any:

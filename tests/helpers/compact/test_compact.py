@@ -87,7 +87,15 @@ def test_an_answer_is_a_table_with_times_but_a_dashboard_stays_whole():
         "2 | 2026-10-25 03:30:00",
         "time_zone: Europe/Berlin",
     ]
-    assert text_of(Answer({"views": rows})).startswith("views:\n- id: 0")
+    rows = [{"a": f"{min(n, 1)}" * 20, "b": f"{n}" * 20, "c": f"@{n}"} for n in range(4)]
+    assert text_of(Answer(rows)).split("\n")[:5] == [
+        "= repeats the cell to its left",
+        f"@1 is {'1' * 20}",
+        "a | b | c",
+        f'{"0" * 20} | = | "@0"',
+        '@1 | = | "@1"',
+    ]
+    assert text_of(Answer({"views": rows})).startswith("views:\n- a: ")
 
 
 def test_cores_own_lists_are_shorter_as_text_exact_as_json_and_counted(house, core):
