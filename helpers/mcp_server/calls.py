@@ -15,7 +15,7 @@ from helpers.changes.core.recorder import RecordingCore
 from helpers.changes.tool_calls import own_tool_call
 from helpers.ha.core import Core, Json
 from helpers.house.action_log import log_action
-from helpers.house.report import DEFAULT_LIMIT, format_result, masking_errors
+from helpers.house.report import DEFAULT_LIMIT, masking_errors, tool_text
 from helpers.mcp_server.tools import TOOLS, Tool
 from helpers.secrets.redactor import Redactor
 
@@ -70,7 +70,7 @@ def _run(paths: Paths, tool: Tool, arguments: Json) -> str:
             core = stack.enter_context(Core.from_environment())
             supplied["core"] = core if tool.read_only else RecordingCore(core, paths, made.append)
         result = tool.operation(**supplied, **arguments)
-    return format_result(result, redactor, as_json=True, limit=limit)
+    return tool_text(result, paths, redactor, limit)
 
 
 def _checked(tool: Tool, given: Json) -> Json:

@@ -34,7 +34,8 @@ def talk(server, conversation):
 async def call(client, tool, **arguments):
     result = await client.call_tool(tool, arguments)
     assert not result.is_error, result.content
-    return json.loads(result.content[0].text)
+    text = result.content[0].text
+    return json.loads(text) if text.startswith("{") else text.split("\n")  # a listing is a table
 
 
 def error_of(house, tool, **arguments):
@@ -52,10 +53,10 @@ def test_every_tool_over_stdio(paths):
             return await call(client, tool, **arguments)
 
         assert (await use("ha_status"))["state"] == "RUNNING"
-        lamp = (await use("find", phrase="bed lamp"))["items"][0]["entity_id"]
-        assert (await use("list_entities", domain="light", limit=1))["cut"]
-        assert (await use("list_services", domain="light"))["total"] == 3
-        assert (await use("list_registry_entities", pattern=lamp))["total"] == 1
+        lamp = (await use("find", phrase="bed lamp"))[1].split(" | ")[0]
+        assert (await use("list_entities", domain="light", limit=1))[2].startswith("[cut: 1 of")
+        assert len(await use("list_services", domain="light")) == 4
+        assert len(await use("list_registry_entities", pattern=lamp)) == 2
         data = {"brightness": 7}
         await use("call_service", domain="light", service="turn_on", entity_id=lamp, data=data)
         assert (await use("get_state", entity_id=lamp))["attributes"]["brightness"] == 7
@@ -71,19 +72,19 @@ def test_every_tool_over_stdio(paths):
         assert (await use("schedule_entity", entity_id=lamp, on_time="22:00", off_time="6:00"))[
             "loaded"
         ]
-        assert (await use("get_traces", name="schedule_light_bed_light"))["items"] == []
-        assert (await use("get_history", entity_ids=[lamp]))["total"]
-        await use("get_logs")
+        assert (await use("get_traces", name="schedule_light_bed_light"))[0] == "none"
+        assert (await use("get_history", entity_ids=[lamp]))[-1] == "time_zone: Europe/Berlin"
+        assert "WARNING" in str(await use("get_logs"))
         board = {"title": "Mcp", "views": [{"cards": [{"type": "tile", "entity": lamp}]}]}
         await use("set_dashboard", place="by-mcp", config=board)
         assert (await use("get_dashboard", place="by-mcp/views/0"))["config"] == board["views"][0]
         helper = await use("set_helper", name="counter", settings={"name": "Mcp"})
         assert helper["entities"] == ["counter.mcp"]
         await use("organize", changes={"entities": {"counter.mcp": {"area": "Kitchen"}}})
-        assert (await use("check_config"))["valid"]
-        device = (await use("list_devices", pattern="kitchen_sink"))["items"][0]
-        assert (await use("remove_device", device_id=device["id"]))["removed"] == device["name"]
-        assert (await use("list_devices", pattern=device["id"]))["total"] == 0
+        assert "valid: true" in await use("check_config")
+        device, name, *_ = (await use("list_devices", pattern="kitchen_sink"))[1].split(" | ")
+        assert (await use("remove_device", device_id=device))["removed"] == name
+        assert await use("list_devices", pattern=device) == ["none"]
         return (await client.list_tools()).tools
 
     # A Core of its own: the one demo integration that lets a device go leaves much litter.
