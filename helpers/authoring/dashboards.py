@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from hashlib import sha1
 from typing import Any, Literal, NamedTuple
 
-from helpers.authoring.names import require_known
 from helpers.authoring.plan import Plan
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
@@ -17,9 +16,11 @@ from helpers.base.text import single_line
 from helpers.changes.core.catalog import CONTENT, DASHBOARDS
 from helpers.changes.core.resources import Item
 from helpers.changes.versions import CoreChange
+from helpers.checks.audit import as_written, require_sound
 from helpers.ha.core import Core, Json
+from helpers.ha.yaml_sections import as_dict
 from helpers.house.report import Report
-from helpers.house.sections import as_dict
+from helpers.references.documents import Document
 from helpers.secrets.redactor import Redactor
 from helpers.secrets.restore import holds_mask, restore_masked
 
@@ -88,7 +89,8 @@ def plan_dashboard(
         raise UserError("Nothing was saved: the dashboard has changed since. Read it again.")
     if config is not None or route:
         after = plan.steps[-1].after or {}
-        plan.warnings = require_known(core, config, allow_unknown)
+        draft, former = Document("dashboard", "", "", as_written(after)), as_written(board.config)
+        plan.warnings = require_sound(core, paths.config, draft, allow_unknown, former)
         plan.outcome = lambda _core, _keys: {"revision": _revision(after)}
     return plan
 

@@ -1,6 +1,5 @@
 """The helpers of Settings, Devices & services: each made, changed or removed in one call."""
 
-from helpers.authoring.names import require_known
 from helpers.authoring.plan import Plan
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
@@ -9,9 +8,11 @@ from helpers.changes.core.catalog import UI_HELPERS, resource_of_kind
 from helpers.changes.core.config_entries import ConfigEntries, helper_domains
 from helpers.changes.core.resources import Item
 from helpers.changes.versions import CoreChange
+from helpers.checks.audit import as_written, require_sound
 from helpers.ha.core import Core, Json
 from helpers.house.report import Report
 from helpers.house.states import checked_id, get_state
+from helpers.references.documents import Document
 from helpers.secrets.redactor import Redactor
 from helpers.secrets.restore import holds_mask, restore_masked
 
@@ -59,7 +60,8 @@ def plan_helper(
         after, named = {k: v for k, v in (before | settings).items() if v is not None}, []
     else:
         kind, (after, named) = "config_entry", _new_entry(core, name, settings)
-    warnings = require_known(core, {"entity_id": named, "settings": settings}, allow_unknown)
+    draft = Document("helper", "", "", as_written(after | {"entity_id": named}))
+    warnings = require_sound(core, paths.config, draft, allow_unknown)
     if item:
         title = f"Change the helper {name}"
         step = CoreChange(kind, *item, after)

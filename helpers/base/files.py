@@ -3,13 +3,20 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from helpers.base.errors import UserError
 
 
-def write_atomic(path: Path, content: bytes, mode: int = 0o600, *, durable: bool = True) -> None:
+def write_atomic(
+    path: Path,
+    content: bytes,
+    mode: int = 0o600,
+    *,
+    durable: bool = True,
+    owner: tuple[int, int] | None = None,
+) -> None:
     """Replace `path` in one step. A symlink there is replaced, never followed.
 
     `durable=False` skips the wait for the disk, for files that need not outlive a power cut.
@@ -20,6 +27,9 @@ def write_atomic(path: Path, content: bytes, mode: int = 0o600, *, durable: bool
         with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             file.write(content)
             file.flush()
+            if owner:
+                with suppress(PermissionError):  # only root can give a file away
+                    os.fchown(file.fileno(), *owner)
             os.fchmod(file.fileno(), mode)
             if durable:
                 os.fsync(file.fileno())
@@ -35,13 +45,14 @@ def temporary_beside(path: Path) -> Path:
 
 
 def write_in_config(config: Path, path: Path, content: bytes, mode: int | None = None) -> None:
-    """Write one of the user's files, keeping its mode. Refuses a symlink anywhere on the way."""
+    """Write one of the user's files, keeping its mode and owner. Refuses any symlink on the way."""
     if not path.is_relative_to(config) or path.resolve() != path:
         raise UserError(f"{path} is a symlink, behind one or outside {config}; it was not written.")
-    if mode is None:
-        mode = path.stat().st_mode & 0o7777 if path.exists() else 0o644
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomic(path, content, mode)
+    model = (path if path.exists() else path.parent).stat()  # a new file gets its folder's owner
+    if mode is None:
+        mode = model.st_mode & 0o7777 if path.exists() else 0o644
+    write_atomic(path, content, mode, owner=(model.st_uid, model.st_gid))
 
 
 @contextmanager

@@ -1,47 +1,50 @@
-"""Decides which of a check's problems came with the change in question."""
+"""Finds the entry that brought each new problem."""
 
-import re
+from collections import defaultdict
+from collections.abc import Sequence
 
-from helpers.changes import reloads
-from helpers.changes.findings import TOLERATED_WHEN_OLD, Findings, Scope
-from helpers.changes.problem_matching import Judged, key_of, tell_new_from_old
-from helpers.changes.verdict import CheckState
+from helpers.changes.comparison import Comparison, Moment
+from helpers.changes.history import Entry, RecordedChange
+from helpers.changes.problem_matching import key_of
+from helpers.changes.view import PENDING
 from helpers.ha.yaml_values import ConfigProblem
 
 
-def judge_all(scope: Scope, findings: Findings, state: CheckState) -> Judged:
-    """Return each problem, with whether it is new."""
-    if not scope.entry or not scope.changes:
-        return [(problem, False) for problem in (*findings.now, *findings.by_core)]
-    standing = set(state.standing)
+def blame(
+    comparison: Comparison,
+    new: set[ConfigProblem],
+    entries: Sequence[Entry],
+    core_changes: Sequence[RecordedChange],
+    known: dict[str, list[int]],
+) -> dict[ConfigProblem, int]:
+    """Return each problem's entry: the latest before which it was absent, and after which not.
 
-    def was_hidden(problem: ConfigProblem) -> bool:
-        """Tell whether it is old: hidden by a syntax error, or harmless and back by an undo."""
-        assert scope.entry
-        is_back = scope.entry.kind == "undo" and problem.kind in TOLERATED_WHEN_OLD
-        return (findings.digests_before is None or is_back) and key_of(problem) in standing
-
-    ours = [
-        (one, is_new and not was_hidden(one))
-        for one, is_new in tell_new_from_old(findings.now, findings.before)
-    ]
-    # Core can check only the present, so go by when it first complained, and of what.
-    needed = state.reloads_for(scope.changes, findings.digests_before, findings.digests_now)
-    touched, configured = (
-        reloads.integrations(needed),
-        reloads.integrations(findings.digests_now or ()),
-    )
-    return ours + [
-        (
-            one,
-            not state.was_said_by(one, scope.entry.start)
-            and _may_stem_from(one, touched, configured),
-        )
-        for one in findings.by_core
-    ]
+    `entries` are those since the baseline, newest first. `known` is what `remembered` last gave.
+    """
+    blamed: dict[ConfigProblem, int] = {}
+    ids = {entry.id for entry in entries}
+    for key, alike in _by_key(new).items():
+        if len(alike) <= len(earlier := known.get(key, ())) and ids.issuperset(earlier):
+            blamed.update(zip(alike, earlier, strict=False))
+    for entry in entries:
+        left = new - blamed.keys()
+        if left and entry is not entries[-1]:
+            order = entry.id if entry.id != PENDING else float("inf")
+            start = Moment(entry.start, sum(one.entry < order for one in core_changes))
+            stop = Moment(entry.stop, sum(one.entry <= order for one in core_changes))
+            left = (left & comparison.absent(start)) - comparison.absent(stop)
+        blamed.update(dict.fromkeys(left, entry.id))
+    return blamed
 
 
-def _may_stem_from(complaint: ConfigProblem, touched: set[str], configured: set[str]) -> bool:
-    """Tell whether a complaint of Core's names an integration that was changed, or names none."""
-    named = configured.intersection(re.findall(r"(?:'|error: )(\w+)", complaint.message))
-    return not named or not touched.isdisjoint({*named, "custom_components"})
+def remembered(blamed: dict[ConfigProblem, int]) -> dict[str, list[int]]:
+    """Return what spares the next check the search. Pending changes get another id by then."""
+    entries = {key: [blamed[one] for one in alike] for key, alike in _by_key(set(blamed)).items()}
+    return {key: ids for key, ids in entries.items() if PENDING not in ids}
+
+
+def _by_key(problems: set[ConfigProblem]) -> dict[str, list[ConfigProblem]]:
+    grouped = defaultdict(list)
+    for problem in sorted(problems):
+        grouped[key_of(problem)].append(problem)
+    return grouped

@@ -1,137 +1,195 @@
-"""One verdict on the configuration, with the problems that a change brought told from the old.
+"""One verdict on the home as it is, judged against what Home Assistant last loaded.
 
-It audits up to three states of the folder: as it is, as it was without the change in question,
-and as it was at the last check. `findings` gathers their problems, `blame` says which are new, and
-`CheckState` carries to the next check what the files cannot tell.
+A problem is new if that had none like it. So is one from the agent's latest change, loaded or not.
 """
 
-import os
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from hashlib import sha1
+from typing import NamedTuple
 
-from helpers.base.errors import UserError
+from helpers.base.errors import UnreachableError, UserError
 from helpers.base.paths import Paths
-from helpers.changes.blame import judge_all
+from helpers.changes import reloads
+from helpers.changes.blame import blame, remembered
 from helpers.changes.checkpoints import prepare
-from helpers.changes.findings import TOLERATED_WHEN_OLD, Findings, Scope, gather
-from helpers.changes.history import Entry, open_history
-from helpers.changes.inspection import Configuration
+from helpers.changes.comparison import Comparison
+from helpers.changes.history import Entry, RecordedChange, open_history
+from helpers.changes.loaded import core_started, note_all_loaded, note_start
 from helpers.changes.masking import redactor_for
-from helpers.changes.mirror import build_mirror
-from helpers.changes.problem_matching import Judged, key_of
-from helpers.changes.reloads import matters_to_core
+from helpers.changes.problem_matching import key_of
 from helpers.changes.signals import announce
-from helpers.changes.undo_plan import reversed_files
-from helpers.changes.verdict import CheckState, Issue, Verdict, digest_of
-from helpers.changes.versions import Change, shown
+from helpers.changes.snapshots import Snapshots, snapshots
+from helpers.changes.verdict import CheckState, Issue, LastLoaded, Verdict, digest_of
+from helpers.changes.versions import shown
 from helpers.changes.view import HistoryView
+from helpers.checks.core_check import cores_problems, supervisors_problems
+from helpers.checks.running import RunningItems
+from helpers.ha.core import Core
+from helpers.ha.errors import RefusedError
+from helpers.ha.supervisor import has_supervisor
+from helpers.ha.yaml_values import CANNOT_LOAD, ConfigProblem
+from helpers.references.names import LiveHome
 from helpers.secrets.redactor import Redactor
 
 MAX_ISSUES = 100
 MAX_MESSAGE = 600
-MEMORY_DISK = "/dev/shm"  # so that the check works on a full disk
+# Core runs with any other kind, and most homes have some. They fail only while they are new.
+ALWAYS_FAIL = {
+    *CANNOT_LOAD,
+    "fatal",
+    "core",
+    "invalid",
+    "sign-in",
+    "missing-blueprint",
+    "unknown-input",
+}
+
+
+class Scope(NamedTuple):
+    """What has happened since the baseline."""
+
+    baseline: int  # a step
+    entries: list[Entry]  # those that may have brought a problem, newest first
+    core_changes: list[RecordedChange]
+    step: int  # the first one by which the files are, or will be, as now
+    digest: str
+    redactor: Redactor
+
+
+class Checked(NamedTuple):
+    verdict: Verdict
+    comparison: Comparison
 
 
 def check(paths: Paths, wanted: int | None = None) -> Verdict:
-    """Judge the folder. What came with an entry or later is new; by default with the latest."""
-    return _check(paths, lambda view: _since_entry(view, wanted))
+    """Judge the home. What came with the entry `wanted` or later is new, even if it is loaded."""
+    with checking(paths, wanted) as checked:
+        return checked.verdict
 
 
-def check_turns(paths: Paths, turns: Sequence[int]) -> Verdict:
-    """Judge the folder. Only what these turns brought is new, not what others saved meanwhile."""
-    return _check(paths, lambda view: _of_turns(view, [view.entry(turn) for turn in turns]))
-
-
-def _check(paths: Paths, find_scope: Callable[[HistoryView], Scope]) -> Verdict:
+@contextmanager
+def checking(
+    paths: Paths, wanted: int | None = None, *, is_thorough: bool = False
+) -> Iterator[Checked]:
+    """Judge the home, and keep the means at hand. `is_thorough` always runs Core's check."""
     with suppress(UserError, OSError):  # with no checkpoint, every problem is old
         prepare(paths)
-    paths.run.mkdir(mode=0o700, parents=True, exist_ok=True)
-    scratch = MEMORY_DISK if os.access(MEMORY_DISK, os.W_OK) else paths.run
-    with TemporaryDirectory(prefix="agent-terminal-check-", dir=scratch) as mirrors:
+    with snapshots(paths) as past, ExitStack() as stack:
         with open_history(paths) as history:
-            view, redactor = HistoryView(history), redactor_for(history)
-            scope = find_scope(view)
-            before = _without(view, scope.changes, Path(mirrors, "before"))
-            last_checked = _without(view, scope.unchecked, Path(mirrors, "checked"))
-        now = Configuration(paths.config)
-        if not (before or now).main.exists() and not now.main.exists():
-            raise UserError(f"{paths.config} has no configuration.yaml, so there is no check.")
-        findings = gather(last_checked or before or now, before or now, now)  # Core may be slow
+            state = CheckState.load(history)
+        state.core_passed = "" if is_thorough else state.core_passed
+        try:
+            home = LiveHome(stack.enter_context(Core.from_environment()))
+            checked = _judge(past, state, wanted, home, "")
+        except (UnreachableError, RefusedError) as error:
+            unchecked = f"Automations, scripts and entity names were not checked. {error}"
+            checked = _judge(past, state, wanted, None, unchecked)
+        with suppress(UserError, OSError), open_history(paths) as history:  # the disk may be full
+            state.save(history)
+        announce(paths)
+        yield checked
+
+
+def _judge(
+    past: Snapshots, state: CheckState, wanted: int | None, home: LiveHome | None, unchecked: str
+) -> Checked:
+    """Return the verdict, and note in `state` what the next check needs."""
+    paths = past.paths
+    if not state.loaded or (home and state.loaded.started != core_started(paths)):
+        state.loaded, state.core_passed = note_start(past, core_started(paths)), ""
+    running = RunningItems(home) if home else None
+    if past.now.configuration.loads:
+        stale = running.differing(past.now.configuration.documents) if running else ()
+        due = reloads.between(state.loaded.digests, past.now.digests)
+        state.due = sorted(due | {f"{kind}.reload" for kind in stale})
+        if running and not state.due:
+            state.loaded = note_all_loaded(past, state.loaded)
+    scope = _scope(paths, state.loaded, wanted)
+    comparison = Comparison(past, scope.baseline, scope.core_changes, running)
+    before, now = comparison.snapshot(comparison.baseline).configuration, past.now.configuration
+    if not before.main.exists() and not now.main.exists():
+        raise UserError(f"{paths.config} has no configuration.yaml, so there is no check.")
+    if now.loads:  # else the files' own problems say it better
+        try:
+            comparison.by_core = _ask_core(past, state, home, scope.step)
+        except UserError as error:
+            unchecked = f"{unchecked} {error}".strip()
+    comparison.core_said = state.core_said
+    new = comparison.absent(comparison.baseline) if scope.entries else set()
+    if not before.loads:  # it hid its other problems
+        new = {problem for problem in new if problem.kind in ALWAYS_FAIL}
+    blamed = blame(comparison, new, scope.entries, scope.core_changes, state.brought_by)
+    verdict = _verdict(comparison.problems(comparison.now), blamed, unchecked, scope)
+    state.verdict, state.step, state.brought_by = verdict, scope.step, remembered(blamed)
+    return Checked(verdict, comparison)
+
+
+def _scope(paths: Paths, loaded: LastLoaded, wanted: int | None) -> Scope:
     with open_history(paths) as history:
-        state = CheckState.load(history)
-    verdict = _verdict(scope, findings, judge_all(scope, findings, state), redactor)
-    with suppress(UserError), open_history(paths) as history:  # the disk may be full
-        state = CheckState.load(history)
-        state.record(scope, findings, verdict)
-        state.save(history)
-    announce(paths)
-    return verdict
+        view = HistoryView(history)
+        first = (
+            view.entry(wanted)
+            if wanted is not None
+            else next(filter(view.may_break, view.entries), None)
+        )
+        if not first or (wanted is None and first.kind not in ("turn", "tool", "undo")):
+            first = None
+        baseline = min(loaded.step, first.start) if first else loaded.step
+        core_changes = history.core_changes_since(loaded.core_change, first.id if first else None)
+        core_changes = [one for one in core_changes if one.change.may_break]
+        changers = {one.entry for one in core_changes}
+        entries = [
+            entry
+            for entry in view.entries
+            if entry.id in changers
+            or ((entry.stop is None or entry.stop > baseline) and view.may_break(entry))
+        ]
+        step = history.step + view.has_unrecorded_settings
+        return Scope(baseline, entries, core_changes, step, digest_of(view), redactor_for(history))
 
 
-def _since_entry(view: HistoryView, wanted: int | None) -> Scope:
-    if wanted is None:
-        entry = next((one for one in view.entries if _matter(view.changes(one))), None)
-    else:
-        entry = view.entry(wanted)
-    if not entry:
-        return _scope(view, None, [], has_others=False)
-    earlier = view.history.changes(CheckState.load(view.history).step, entry.start)
-    return _scope(view, entry, view.changes_since(entry.start), has_others=_matter(earlier))
+def _ask_core(
+    past: Snapshots, state: CheckState, home: LiveHome | None, step: int
+) -> list[ConfigProblem]:
+    """Run Core's own check, unless only automations and scripts have changed since it passed."""
+    digest = sha1(ascii(sorted(past.now.digests.items())).encode()).hexdigest()
+    if not home:
+        return supervisors_problems() if has_supervisor() else []
+    problems = [] if digest == state.core_passed else cores_problems(home.core, past.paths)
+    state.core_passed = "" if problems else digest
+    state.core_said = {key: state.core_said.get(key, step) for key in map(key_of, problems)}
+    return problems
 
 
-def _of_turns(view: HistoryView, turns: list[Entry]) -> Scope:
-    own = sorted((change for turn in turns for change in view.changes(turn)), key=lambda c: c.path)
-    changes = [Change(step.path, step.after, step.before) for step, _ in reversed_files(view, own)]
-    everybodys = view.changes_since(CheckState.load(view.history).step)
-    return _scope(view, turns[0], changes, has_others=_matter([*{*everybodys} ^ {*changes}]))
-
-
-def _scope(
-    view: HistoryView, entry: Entry | None, changes: list[Change], *, has_others: bool
-) -> Scope:
-    """`has_others` says that there are changes besides these that no check has seen."""
-    unchecked = view.changes_since(CheckState.load(view.history).step) if has_others else []
-    step = view.history.step + _matter(view.tree.changes)
-    return Scope(entry, changes, unchecked, step, digest_of(view))
-
-
-def _matter(changes: list[Change]) -> bool:
-    return any(matters_to_core(change.path) for change in changes)
-
-
-def _without(view: HistoryView, changes: list[Change], mirror: Path) -> Configuration | None:
-    """Return the configuration as it would be without these changes, if there are any."""
-    if not changes:
-        return None
-    build_mirror(view, changes, mirror)
-    return Configuration(mirror)
-
-
-def _verdict(scope: Scope, findings: Findings, judged: Judged, redactor: Redactor) -> Verdict:
+def _verdict(
+    problems: list[ConfigProblem], blamed: dict[ConfigProblem, int], unchecked: str, scope: Scope
+) -> Verdict:
     issues = [
         Issue(
             shown(problem.file),
             problem.line,
-            "warning" if problem.kind in TOLERATED_WHEN_OLD and not is_new else problem.severity,
+            problem.severity if problem in blamed or problem.kind in ALWAYS_FAIL else "warning",
             problem.message,
-            is_new,
+            problem in blamed,
             key_of(problem),
+            blamed.get(problem),
         )
-        for problem, is_new in judged
+        for problem in problems
     ]
     issues.sort(key=lambda issue: (issue.severity, not issue.is_new, issue.file, issue.line))
     for issue in issues[:MAX_ISSUES]:
-        issue.message = redactor.mask_line(issue.message, MAX_MESSAGE)
-    has_failed = any(issue.severity == "error" for issue in issues)
+        issue.file = scope.redactor.mask_line(issue.file, MAX_MESSAGE)
+        issue.message = scope.redactor.mask_line(issue.message, MAX_MESSAGE)
+    errors = [issue for issue in issues if issue.severity == "error"]
+    culprits = {issue.entry for issue in errors}
     return Verdict(
-        "failed" if has_failed else "incomplete" if findings.not_checked else "passed",
+        "failed" if errors else "incomplete" if unchecked else "passed",
         time.time(),
-        scope.entry.id if scope.entry else None,
+        next((entry.id for entry in scope.entries if entry.id in culprits), None),
         issues[:MAX_ISSUES],
         len(issues[MAX_ISSUES:]),
-        redactor.mask(findings.not_checked),
+        scope.redactor.mask(unchecked),
         scope.digest,
     )

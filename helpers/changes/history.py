@@ -42,6 +42,12 @@ class Entry(NamedTuple):
     reported: bool = False  # the agent has heard how the check of this turn went
 
 
+class RecordedChange(NamedTuple):
+    id: int
+    entry: int
+    change: CoreChange
+
+
 class History:
     def __init__(self, paths: Paths, database: sqlite3.Connection) -> None:
         self.paths, self.database = paths, database
@@ -125,6 +131,16 @@ class History:
         """Return what an entry changed through Core, and what it did that has no undo, in order."""
         query = "SELECT change FROM core_changes WHERE entry = ? ORDER BY id"
         return [CoreChange(*json.loads(row)) for (row,) in self.database.execute(query, [entry.id])]
+
+    def core_changes_since(self, after: int, entry: int | None) -> list[RecordedChange]:
+        """Return the changes through Core after the one with this id, or from this entry on."""
+        query = "SELECT id, entry, change FROM core_changes WHERE id > ? OR entry >= ?"
+        rows = self.database.execute(f"{query} ORDER BY entry, id", [after, entry or None])
+        return [RecordedChange(id_, by, CoreChange(*json.loads(text))) for id_, by, text in rows]
+
+    @property
+    def last_core_change(self) -> int:
+        return int(self.database.execute("SELECT max(id) FROM core_changes").fetchone()[0] or 0)
 
     def replace_core_id(self, old: str, new: str) -> None:
         """Point every recorded change at the new id of something that Core has made again."""

@@ -8,7 +8,7 @@ from helpers.base.errors import UserError
 from helpers.base.paths import MAIN_FILE, Paths
 from helpers.ha.core import Core, is_configured
 from helpers.ha.yaml_loader import Loader
-from helpers.house.sections import keyed_items, list_items, sections
+from helpers.ha.yaml_sections import keyed_items, list_items, sections
 
 PLATFORMS = {"scene": "homeassistant"}  # by domain, where the two differ
 

@@ -44,7 +44,7 @@ def overview(paths: Paths, limit: int) -> Overview:
         state, found = CheckState.load(history), view.tree.scan.found
         verdict, redactor = state.verdict, redactor_for(history)
         # Its entry, the changes that no checkpoint had, has got an id since.
-        is_outdated = verdict and verdict.entry == PENDING and history.step >= state.step
+        is_outdated = verdict and verdict.brought_by([PENDING]) and history.step >= state.step
         return Overview(
             [summarise(view, entry, redactor) for entry in view.entries[:limit]],
             len(view.entries[limit:]),

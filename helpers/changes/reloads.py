@@ -5,13 +5,9 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha1
 from typing import Any
 
-from helpers.changes.versions import Change
-from helpers.house.sections import as_blocks, as_dict, sections
+from helpers.ha.yaml_sections import as_blocks, as_dict, list_items, sections
 
 BY_FOLDER = {
-    "blueprints/automation/": "automation.reload",
-    "blueprints/script/": "script.reload",
-    "blueprints/template/": "template.reload",
     "custom_components/": "custom_components.restart",
     "custom_sentences/": "conversation.reload",
     "custom_templates/": "homeassistant.reload_custom_templates",
@@ -24,22 +20,24 @@ def matters_to_core(path: str) -> bool:
     return is_yaml or path.startswith(tuple(BY_FOLDER))
 
 
-def by_folder(changes: list[Change]) -> set[str]:
-    paths = [change.path for change in changes if not change.is_folder]
-    return {need for top, need in BY_FOLDER.items() if any(path.startswith(top) for path in paths)}
+def digests(root: Any, blobs: dict[str, str]) -> dict[str, str]:
+    """Return a digest of what each reload reads. Layout and file names play no part.
 
-
-def digests(root: Any) -> dict[str, str]:
-    """Return a digest of what each reload reads. Layout and file names play no part."""
+    Automations and scripts are left out, since Core can say which it has loaded.
+    """
     from helpers.ha.yaml_text import fingerprint  # spares other turns' hooks YAML's import
 
     parts = defaultdict(list)
     for domain, value in sections(root):
-        for need, part in _parts(domain, value):
+        for need, part in _parts(domain, value) if domain not in ("automation", "script") else ():
             parts[need].append(fingerprint([domain, part]))
-    return {
-        need: sha1("".join(sorted(texts)).encode()).hexdigest() for need, texts in parts.items()
-    }
+    for item in list_items(root, "template"):
+        if use := as_dict(item.get("use_blueprint")):
+            parts["template.reload"].append(blobs.get(f"blueprints/template/{use.get('path')}", ""))
+    for path, blob in blobs.items():
+        if blob and (top := f"{path.partition('/')[0]}/") in BY_FOLDER:
+            parts[BY_FOLDER[top]].append(f"{path} {blob}")
+    return {need: sha1(ascii(sorted(texts)).encode()).hexdigest() for need, texts in parts.items()}
 
 
 def between(before: dict[str, str], after: dict[str, str]) -> set[str]:

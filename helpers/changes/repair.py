@@ -38,9 +38,8 @@ def repair(history: History) -> None:
     outcome = loss if lost else "None was lost."
     notice = f"The saved copies were damaged, and have been repaired. {outcome}"
     if lost or not current_notice(history):
-        history.set_fact("notice", [time.time(), notice])
+        set_notice(history, notice)
     history.database.commit()
-    announce(history.paths)
 
 
 def note_packs(history: History) -> None:
@@ -48,8 +47,15 @@ def note_packs(history: History) -> None:
     history.set_fact("packs", sorted(history.blobs.packs()))
 
 
+def set_notice(history: History, text: str) -> None:
+    """Have the page show a text for some days."""
+    history.set_fact("notice", [time.time(), text])
+    history.database.commit()
+    announce(history.paths)
+
+
 def current_notice(history: History) -> str:
-    """Return what a recent repair has to say, if there was one."""
+    """Return what a recent repair or recovery has to say, if there was one."""
     moment, text = history.fact("notice", (0, ""))
     return text if time.time() - moment < NOTICE_DAYS * 86_400 else ""
 

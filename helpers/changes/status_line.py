@@ -35,7 +35,7 @@ def status_line(paths: Paths) -> StatusLine:
                 current_notice(history),
                 entry and summarise(view, entry, redactor_for(history)),
                 state.verdict.status if state.verdict and is_fresh else "",
-                is_applied=not state.unapplied,
+                is_applied=not state.due,
             )
     except UserError as error:
         return StatusLine(str(error))

@@ -4,7 +4,7 @@ Each file is replaced in one step. Killed half way, it can be run again or rever
 """
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from stat import S_IMODE, S_ISLNK
@@ -17,7 +17,7 @@ from helpers.base.files import temporary_beside, write_atomic
 from helpers.base.paths import Paths
 from helpers.changes.calls import Call, load_calls, save_calls
 from helpers.changes.checkpoints import add_step, close, take_step
-from helpers.changes.core.undo import reverse
+from helpers.changes.core.undo import CorePlan, reverse
 from helpers.changes.diffs import UndoPreview, preview
 from helpers.changes.history import History, open_history
 from helpers.changes.orphans import removing_orphans
@@ -92,6 +92,27 @@ def undo(paths: Paths, request: UndoRequest, consent: str | None = None) -> Undo
         is_redo,
         needs_reload,
     )
+
+
+def restore_files(
+    paths: Paths, step: int, is_wanted: Callable[[str], bool], label: str
+) -> int | None:
+    """Make some files as they were at a step, whoever has changed them. Return the new entry."""
+    with open_history(paths) as history:
+        take_step(history)
+        view = HistoryView(history)
+        changes = [
+            one for one in history.changes(step) if is_wanted(one.path) and not one.is_folder
+        ]
+        steps = [Change(path, after, before) for path, before, after in changes]
+        if not (steps := [one for one in steps if not one.after or one.after.is_kept]):
+            return None
+        entry = history.add("manual", label, history.step)
+        plan = UndoPlan(entry, [], CorePlan(), [], is_whole=True, steps=steps)
+        _write_files(history, plan, view.contents({one.after.blob for one in steps if one.after}))
+        take_step(history, owners_entry=entry)
+        history.claim_all_since(entry)
+        return close(history, entry).id
 
 
 def _failure(headline: str, refused: dict[str, str]) -> UserError:

@@ -1,5 +1,6 @@
 """The result of a check, and what is remembered between checks."""
 
+from collections.abc import Collection
 from hashlib import sha1
 from typing import Literal, Self
 
@@ -7,40 +8,48 @@ import msgspec
 from msgspec import Struct
 
 from helpers.changes import reloads
-from helpers.changes.findings import TOLERATED_WHEN_OLD, Digests, Findings, Scope
 from helpers.changes.history import History
-from helpers.changes.problem_matching import key_of
-from helpers.changes.versions import Change
 from helpers.changes.view import HistoryView
-from helpers.ha.yaml_values import ConfigProblem
-
-MAX_STANDING = 5_000
 
 
 class Issue(Struct):
-    file: str  # empty where Core names none
-    line: int
+    file: str  # or the name of a dashboard or helper; empty where Core names none
+    line: int  # 0 outside files
     severity: Literal["error", "warning"]
     message: str
     is_new: bool
     key: str  # stays the same when lines move
+    entry: int | None = None  # the one that brought a new problem
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}: {self.message}" if self.file else self.message
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return f"{place}: {self.message}" if place else self.message
 
 
 class Verdict(Struct):
     status: Literal["passed", "failed", "incomplete"]
     time: float
-    entry: int | None  # "new" means: not there before this entry
+    entry: int | None  # the latest that brought a new error
     issues: list[Issue]  # the worst first
     more: int  # how many are not listed
     unchecked: str  # what could not be checked, and why
-    digest: str  # of the files that it judged
+    digest: str  # of what it judged
 
     @property
     def new_errors(self) -> list[Issue]:
         return [issue for issue in self.issues if issue.is_new and issue.severity == "error"]
+
+    def brought_by(self, entries: Collection[int]) -> list[Issue]:
+        return [issue for issue in self.issues if issue.entry in entries]
+
+
+class LastLoaded(Struct):
+    """What Home Assistant last loaded. Checks judge against it."""
+
+    started: float  # when Core did
+    step: int  # the latest by which all the files were loaded
+    core_change: int  # the id of the latest change through Core at that time
+    digests: dict[str, str]  # of what each reload last read, which may be later than `step`
 
 
 class CheckState(Struct):
@@ -48,12 +57,11 @@ class CheckState(Struct):
 
     verdict: Verdict | None = None
     step: int = 0  # the one that the verdict is about
+    due: list[str] = []  # the reloads that differ from what is loaded, as of the verdict
+    loaded: LastLoaded | None = None
     core_said: dict[str, int] = {}  # by which step each of Core's complaints was there
-    standing: list[str] = []  # the problems that were there before some change
-    loadable: Digests = None  # of the last configuration that loaded
-    unapplied: set[str] = set()  # the reloads that are due
-    introduced: set[str] = set()  # the errors that came with changes not yet applied
-    applied: str = ""  # the digest of the files when they were last applied
+    core_passed: str = ""  # the digest of the settings that last passed Core's own check
+    brought_by: dict[str, list[int]] = {}  # the entries that brought each new problem
 
     @classmethod
     def load(cls, history: History) -> Self:
@@ -62,56 +70,14 @@ class CheckState(Struct):
     def save(self, history: History) -> None:
         history.set_fact("checks", msgspec.to_builtins(self))
 
-    @property
-    def holds_back_reloads(self) -> bool:
-        """An automation that has been broken for a year is no reason not to reload the others."""
-        issues = self.verdict.issues if self.verdict else []
-        return any(issue.severity == "error" and issue.key in self.introduced for issue in issues)
 
-    def reloads_for(self, changes: list[Change], before: Digests, now: Digests) -> set[str]:
-        """Return the reloads that apply some changes. Core never ran a state that does not load."""
-        running = self.loadable if before is None else before
-        by_content = set() if now is None else reloads.between(running or {}, now)
-        return reloads.by_folder(changes) | by_content
-
-    def was_said_by(self, complaint: ConfigProblem, step: int) -> bool:
-        return self.core_said.get(key_of(complaint), step + 1) <= step
-
-    def record(self, scope: Scope, findings: Findings, verdict: Verdict) -> None:
-        """Take in the outcome of a check."""
-        if scope.digest != self.applied:
-            self._note_unapplied(scope, findings, verdict)
-        if not (scope.entry and scope.entry.kind == "undo"):  # what it undid was not accepted
-            standing = dict.fromkeys([*map(key_of, findings.before), *self.standing])
-            self.standing = list(standing)[:MAX_STANDING]
-        if not findings.not_checked and findings.digests_now is not None:  # no problem is hidden
-            said = map(key_of, findings.by_core)
-            self.core_said = {key: self.core_said.get(key, scope.step) for key in said}
-            self.introduced &= {issue.key for issue in verdict.issues}
-        loadable = (findings.digests_now, findings.digests_before, self.loadable)
-        self.loadable = next((digests for digests in loadable if digests is not None), None)
-        self.verdict, self.step = verdict, scope.step
-
-    def mark_applied(self, done: set[str] | None, digest: str) -> None:
-        """Note that these reloads were called, or with None that all is applied."""
-        if self.verdict and self.verdict.digest == digest:  # else there is more by now
-            self.unapplied = set() if done is None else self.unapplied - done
-            self.applied, self.introduced = digest, set()
-
-    def _note_unapplied(self, scope: Scope, findings: Findings, verdict: Verdict) -> None:
-        now, self.applied = findings.digests_now, ""
-        self.unapplied |= self.reloads_for(scope.changes, findings.digests_before, now)
-        self.unapplied |= self.reloads_for(scope.unchecked, findings.digests_last_checked, now)
-        self.introduced |= {issue.key for issue in verdict.new_errors}
-        self.introduced |= {
-            key_of(one) for one in findings.missed if one.kind not in TOLERATED_WHEN_OLD
-        }
+def blobs_of(view: HistoryView) -> dict[str, str]:
+    """Return the content's id of each file that Core may read."""
+    files = view.history.files() | view.tree.files
+    return {path: now.blob for path, now in files.items() if now and reloads.matters_to_core(path)}
 
 
 def digest_of(view: HistoryView) -> str:
-    """Return a text that changes whenever a file that Core reads does."""
-    files = view.history.files() | view.tree.files
-    blobs = [
-        (path, now.blob) for path, now in files.items() if now and reloads.matters_to_core(path)
-    ]
-    return sha1(ascii(sorted(blobs)).encode()).hexdigest()
+    """Return a text that changes with each file that Core reads, and each change through Core."""
+    parts = sorted(blobs_of(view).items()), view.history.last_core_change
+    return sha1(ascii(parts).encode()).hexdigest()

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from hashlib import sha1
 from pathlib import Path
 from stat import S_ISDIR, S_ISLNK
@@ -52,10 +52,16 @@ class CoreChange(NamedTuple):
     title: str
     before: dict[str, Any] | None  # None where there was nothing
     after: dict[str, Any] | None
+    removed: Sequence[str] = ()  # the ids of the entities and devices that went with it
 
     @classmethod
     def irreversible(cls, what: str) -> "CoreChange":
         return cls("", "", what, None, None)
+
+    @property
+    def may_break(self) -> bool:
+        """Whether it is a change of settings or a removal, and not merely an action."""
+        return bool(self.kind or self.removed)
 
     @property
     def verb(self) -> str:

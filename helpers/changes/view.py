@@ -8,6 +8,7 @@ from helpers.base.errors import UserError
 from helpers.changes.calls import load_calls, makers_of
 from helpers.changes.checkpoints import is_storage_only
 from helpers.changes.history import Entry, History
+from helpers.changes.reloads import matters_to_core
 from helpers.changes.versions import Change, Version, blob_of, joined, net, read_version
 from helpers.changes.working_tree import WorkingTree, read_working_tree
 
@@ -80,6 +81,16 @@ class HistoryView:
     def changes_since(self, step: int) -> list[Change]:
         """Return everybody's changes."""
         return net([*self.history.changes(step), *self.tree.changes])
+
+    @property
+    def has_unrecorded_settings(self) -> bool:
+        """Whether a file that Core reads has changed since the latest checkpoint."""
+        return any(matters_to_core(change.path) for change in self.tree.changes)
+
+    def may_break(self, entry: Entry) -> bool:
+        """Tell whether an entry changed anything that the check looks at."""
+        in_files = any(matters_to_core(change.path) for change in self.changes(entry))
+        return in_files or any(one.may_break for one in self.history.core_changes_of(entry))
 
     def overlapping(self, entry: Entry) -> list[Entry]:
         """Return the turns whose commands ran at the same time, and may have made its changes."""

@@ -92,7 +92,10 @@ def undo(id_: int | None, yes: bool, files: tuple[str, ...], keep_later: bool, f
 @id_argument
 @json_option
 def check(id_: int | None, as_json: bool) -> None:
-    """Check the configuration. What came with ID or later is new. Exits 1 on failure."""
+    """Check the configuration. What is not loaded yet is new, as is all since ID.
+
+    Exits 1 on failure.
+    """
     paths = Paths.find()
     verdict = desk.check.check(paths, id_)
     offer = desk.apply.offer(paths)
@@ -108,14 +111,18 @@ def reload() -> None:
     """Check, then call the smallest set of reloads that applies the changes."""
     paths = Paths.find()
     done = desk.apply.reload(paths)
-    click.echo(f"Called {', '.join(done)}." if done else "There is nothing to reload.")
-    for line in text.advice(desk.apply.offer(paths)):
-        click.echo(line)
+    called = f"Called {', '.join(done.reloads)}." if done.reloads else "There is nothing to reload."
+    click.echo("\n".join([called, *text.not_working(done), *text.advice(desk.apply.offer(paths))]))
+    sys.exit(bool(done.not_working))
 
 
 @changes.command()
 @click.option("--backup", "backup_first", is_flag=True, help="Make a backup first.")
 def restart(backup_first: bool) -> None:
-    """Check, then restart Home Assistant. Refuses if the check fails."""
-    desk.apply.restart(Paths.find(), backup_first=backup_first)
-    click.echo("Home Assistant was told to restart.")
+    """Check, restart Home Assistant, and wait for it. Refuses if the check fails.
+
+    If it does not come back, the last configuration that ran is put back.
+    """
+    done = desk.apply.restart(Paths.find(), backup_first=backup_first)
+    click.echo("\n".join(["Home Assistant has restarted.", *text.not_working(done)]))
+    sys.exit(bool(done.not_working))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from helpers.changes.apply import Offer
+    from helpers.changes.apply import Applied, Offer
     from helpers.changes.diffs import Detail, FileDiff, Summary, UndoPreview
     from helpers.changes.overview import Overview
     from helpers.changes.undo import UndoResult
@@ -66,7 +66,10 @@ def undone(result: "UndoResult") -> str:
 
 def verdict(found: "Verdict", offer: "Offer") -> str:
     lines = [
-        f"{'new' if issue.is_new else 'old'} {issue.severity}: {issue}" for issue in found.issues
+        f"new {issue.severity}: {issue} (came with {issue.entry})"
+        if issue.is_new
+        else f"old {issue.severity}: {issue}"
+        for issue in found.issues
     ]
     if found.more:
         lines.append(f"… and {found.more:,} more")
@@ -76,6 +79,11 @@ def verdict(found: "Verdict", offer: "Offer") -> str:
         "incomplete": click.style("The check found no error, but is incomplete.", fg="yellow"),
     }
     return "\n".join([*lines, f"{outcome[found.status]} {found.unchecked}".strip(), *advice(offer)])
+
+
+def not_working(applied: "Applied") -> list[str]:
+    heading = ["Not all that changed is working:"] if applied.not_working else []
+    return heading + [f"  {fault}" for fault in applied.not_working]
 
 
 def advice(offer: "Offer") -> list[str]:

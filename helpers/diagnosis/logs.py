@@ -4,12 +4,12 @@ from datetime import datetime
 
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
+from helpers.base.words import filter_rows, words
 from helpers.compact.logs import records
 from helpers.ha.core import Core
 from helpers.ha.errors import RefusedError
 from helpers.ha.supervisor import Supervisor, has_supervisor
 from helpers.house.report import Log
-from helpers.house.words import filter_rows, words
 from helpers.secrets.redactor import Redactor
 
 SYSTEM = ("core", "supervisor", "host")

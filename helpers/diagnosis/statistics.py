@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from statistics import median
 
 from helpers.base.errors import UserError
+from helpers.base.words import filter_rows, suggestion
 from helpers.diagnosis.history import ask_integration
 from helpers.diagnosis.period import Period
 from helpers.ha.core import Core, Json
 from helpers.house.report import Report
-from helpers.house.words import filter_rows, suggestion
 
 VALUES = ("change", "mean", "min", "max")
 SPIKE_FACTOR = 10  # times as far from the usual as nine in ten hours are

@@ -10,9 +10,9 @@ from helpers.diagnosis.period import period
 from helpers.ha.core import Core, Json
 from helpers.house.item_stores import Kind
 from helpers.house.items import entities_by_id, id_of
-from helpers.house.references import references
 from helpers.house.report import Report
 from helpers.house.states import state_or_none
+from helpers.references.scan import references
 
 TRACED: tuple[Kind, ...] = ("automation", "script")
 MAX_WATCHED = 20  # entities of an automation's triggers

@@ -93,10 +93,11 @@ class Core:
             raise UnreachableError(f"{self.endpoint.url} answers, but it is not Home Assistant.")
         return config
 
-    def require_running(self) -> None:
-        """Raise while Core starts: then entities are missing and automations do not listen."""
-        if self.config()["state"] != "RUNNING":
+    def require_running(self) -> Json:
+        """Return Core's settings. Raise while it starts, since entities are missing then."""
+        if (config := self.config())["state"] != "RUNNING":
             raise UnreachableError("Home Assistant is still starting.")
+        return config
 
     def call(self, action: str, data: Json | None = None, *, slow: bool = False) -> None:
         self.post(f"/api/services/{action.replace('.', '/')}", data, slow=slow)
@@ -113,8 +114,3 @@ class Core:
         """Return `result`, `errors` and `warnings`. A broken automation passes; see `validate`."""
         verdict: Json = self.post("/api/config/core/check_config", slow=True)
         return verdict
-
-    def validate(self, **sections: Any) -> dict[str, str]:
-        """Return the error in each invalid one of `triggers`, `conditions` and `actions`."""
-        verdicts = self.ws("validate_config", **sections)
-        return {name: verdict["error"] for name, verdict in verdicts.items() if verdict["error"]}

@@ -3,8 +3,9 @@
 import json
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from typing import Any
 
 import websocket
@@ -14,6 +15,7 @@ from helpers.ha.endpoint import Endpoint, encode
 from helpers.ha.errors import RefusedError
 
 MAX_UNREAD_EVENTS = 1_000
+MAX_UNDER_WAY = 50  # commands; Core drops a client that lets a thousand answers wait
 
 
 class CoreSocket:
@@ -31,18 +33,26 @@ class CoreSocket:
             raise
 
     def command(self, message: dict[str, Any]) -> Any:
-        self._last_id += 1
+        (answer,) = self.commands([message])
+        if isinstance(answer, RefusedError):
+            raise answer
+        return answer
+
+    def commands(self, messages: Iterable[dict[str, Any]]) -> list[Any]:
+        """Return each command's result or `RefusedError`. Several are under way at a time."""
+        answers: dict[int, Any] = {}
+        waiting: dict[int, str] = {}
         with self._explaining():
-            self._socket.send(encode({**message, "id": self._last_id}))
-            answer = self._receive()
-            while answer.get("id") != self._last_id or answer["type"] == "event":
-                answer = self._receive()
-        if error := answer.get("error"):
-            said = error.get("message", "")
-            raise RefusedError(
-                f"Home Assistant refused {message['type']}: {said}", error.get("code", ""), said
-            )
-        return answer.get("result")
+            for message in chain(messages, [None]):
+                if message:
+                    self._last_id += 1
+                    answers[self._last_id], waiting[self._last_id] = None, message["type"]
+                    self._socket.send(encode({**message, "id": self._last_id}))
+                while len(waiting) > (MAX_UNDER_WAY if message else 0):
+                    answer = self._receive()
+                    if answer["type"] != "event" and answer.get("id") in waiting:
+                        answers[answer["id"]] = _result(waiting.pop(answer["id"]), answer)
+        return list(answers.values())
 
     def next_event(self, seconds: float) -> Any:
         """Return the next subscribed event, or None if Core says nothing for that long."""
@@ -114,3 +124,12 @@ class CoreSocket:
                 ) from error
             except websocket.WebSocketException as error:
                 raise ConnectionError from error
+
+
+def _result(command: str, answer: dict[str, Any]) -> Any:
+    if error := answer.get("error"):
+        said = error.get("message", "")
+        return RefusedError(
+            f"Home Assistant refused {command}: {said}", error.get("code", ""), said
+        )
+    return answer.get("result")

@@ -4,11 +4,13 @@ A round trip through a YAML library would re-indent and re-quote the whole file.
 """
 
 import re
+from bisect import bisect
+from contextlib import suppress
 from difflib import SequenceMatcher
-from typing import Any
+from typing import Any, NamedTuple
 
 from helpers.base.errors import UserError
-from helpers.ha.yaml_layout import YamlEntry, YamlLayout, YamlSpan
+from helpers.ha.yaml_layout import LINE_BREAK, YamlEntry, YamlLayout, YamlSpan
 from helpers.ha.yaml_parser import ParseError
 from helpers.ha.yaml_text import dump, fingerprint, parse
 
@@ -17,6 +19,43 @@ RENAMED = {
     *(("trigger", "triggers"), ("condition", "conditions"), ("action", "actions")),
     *(("platform", "trigger"), ("service", "action")),
 }
+STARTS_ITEM = re.compile(r"^-\s", re.M)
+STARTS_KEY = re.compile(r"^[\w'\"]", re.M)
+ANCHOR = re.compile(r"(?<![^\s\[{,])&[\w-]")
+
+
+class Part(NamedTuple):
+    """Some entries of a text's top level, which can be edited without reading the others."""
+
+    text: str
+    start: int
+    end: int
+    value: Any
+
+    @property
+    def lines_before(self) -> int:
+        return len(LINE_BREAK.findall(self.text, 0, self.start))
+
+    def rewritten(self, value: Any) -> str:
+        """Return the whole text, with this part edited to hold `value`."""
+        edited = rewrite(self.text[self.start : self.end], value)
+        return self.text[: self.start] + edited + self.text[self.end :]
+
+
+def part_around(text: str, line: int | None) -> Part:
+    """Return the entry that holds a line, or else the last, with its neighbours.
+
+    Where an anchor ties them to the rest, return the whole text.
+    """
+    starts = [match.start() for match in STARTS_KEY.finditer(text)]
+    starts = starts or [match.start() for match in STARTS_ITEM.finditer(text)]
+    line_starts = [0, *(match.end() for match in LINE_BREAK.finditer(text))]
+    own = bisect(starts, line_starts[line - 1]) - 1 if line else len(starts) - 1
+    start, end = starts[own - 1] if own > 0 else 0, [*starts, len(text)][min(own + 2, len(starts))]
+    if own >= 0 and not ANCHOR.search(text, start, end):
+        with suppress(ParseError):  # an alias, or a quoted text that runs on at the margin
+            return Part(text, start, end, parse(text[start:end]))
+    return Part(text, 0, len(text), parse(text))
 
 
 def rewrite(text: str, value: Any) -> str:
@@ -24,22 +63,22 @@ def rewrite(text: str, value: Any) -> str:
     old = parse(text)
     if fingerprint(old) == fingerprint(value):
         return text
-    edited = _Editor(text).rewritten(old, value)
-    try:
+    with suppress(ParseError):  # as when an anchor that others use has gone
+        edited = _Editor(text).rewritten(old, value)
         if fingerprint(parse(edited)) == fingerprint(value):
             return edited
-    except ParseError:
-        pass  # as when an anchor that others use has gone
+    cause = ", which share an anchor with it" if ANCHOR.search(text) else ""
     raise UserError(
-        "That change would alter other parts of the file, which probably share an anchor with "
-        "it. Nothing was written; edit the file itself."
+        f"That change would alter other parts of the file{cause}. "
+        "Nothing was written; edit the file itself."
     )
 
 
 class _Editor:
     def __init__(self, text: str) -> None:
-        self.newline = "\r\n" if "\r\n" in text else "\n"
-        self.text = text if text.endswith("\n") or not text else text + self.newline
+        self.newline = next(iter(re.findall(r"\r\n|\r|\n", text)), "\n")
+        self.is_unended = bool(text) and not text.endswith(("\n", "\r"))
+        self.text = text + self.newline * self.is_unended
         self.layout = YamlLayout(self.text)
         self.edits: list[tuple[int, int, str]] = []
 
@@ -50,11 +89,19 @@ class _Editor:
             return (rest if rest.strip() else "") + self.indented(dump(new), 0) + self.newline
         if not self.change(root, old, new):
             self.replace(root.start, root.end, new)
+        if self.is_unended:
+            self.strip_last_block()
         pieces, done = [], 0
         for start, end, replacement in sorted(self.edits, key=lambda edit: edit[:2]):
             pieces += [self.text[done:start], replacement]
             done = end
         return "".join([*pieces, self.text[done:]])
+
+    def strip_last_block(self) -> None:
+        """Write `|-` for a block on the last line, so that ending the line leaves it the same."""
+        header = self.layout.last_block_header(len(self.text) - len(self.newline))
+        if header and not any(start <= header[0] < end for start, end, _ in self.edits):
+            self.edits.append((*header, re.sub("[+-]", "", self.text[slice(*header)]) + "-"))
 
     def change(self, span: YamlSpan, old: Any, new: Any) -> bool:
         """Edit the value in place. Return False if the caller must replace its whole entry."""
@@ -105,7 +152,9 @@ class _Editor:
     def change_list(self, entries: list[YamlEntry], old: list[Any], new: list[Any]) -> None:
         before, after = (list(map(fingerprint, items)) for items in (old, new))
         matcher = SequenceMatcher(None, before, after, autojunk=False)
-        for _, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        for how, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+            if how == "equal":
+                continue
             paired = min(old_end - old_start, new_end - new_start)
             for step in range(paired):
                 entry, item = entries[old_start + step], new[new_start + step]
@@ -133,7 +182,7 @@ class _Editor:
         elif self.text[line_start:start].strip():  # its list's dash stays, on a line of its own
             self.edits.append((start - 1, end, ""))
         else:
-            self.edits.append((line_start, self.text.index("\n", end) + 1, ""))
+            self.edits.append((line_start, self.layout.next_line(end), ""))
 
     def insert_after(self, entry: YamlEntry, value: Any) -> None:
         end = self.layout.line_end(entry.value.end)

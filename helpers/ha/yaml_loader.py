@@ -42,10 +42,10 @@ class Loader:
             )
         self._open.append(path)
         try:
-            parser = Parser(read_yaml_text(path), path, self.follow, self.duplicate_key)
-            root = parser.tree()
+            parser = Parser(path, self.follow, self.duplicate_key)
+            value = parser.parse(read_yaml_text(path))
             self._values += parser.size
-            return parser.value(root)
+            return value
         except ParseError as error:
             self.report(Origin(path, error.line), "syntax", str(error))
         except OSError as error:

@@ -14,8 +14,7 @@ NEVER_FOLD = 1 << 30
 
 
 def parse(text: str, file: Path = Path()) -> Any:
-    parser = Parser(text, file, lambda tag, argument, _: f"{tag} {argument}", lambda *_: None)
-    return parser.value(parser.tree())
+    return Parser(file, lambda tag, argument, _: f"{tag} {argument}", lambda *_: None).parse(text)
 
 
 def dump(value: Any, *, flow: bool = False) -> str:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from helpers.base.errors import UserError
+from helpers.base.paths import Paths
+from helpers.base.words import suggestion
+from helpers.checks.audit import fatal_errors
 from helpers.ha.core import Core, Json
-from helpers.house.references import references
 from helpers.house.states import get_state, state_or_none
-from helpers.house.words import suggestion
+from helpers.references.scan import references
 from helpers.secrets.redactor import MASK
 from helpers.secrets.restore import holds_mask
 
@@ -58,7 +60,7 @@ def _install_updates(core: Core, data: Json, named: list[str]) -> Json:
         raise UserError("Name each update entity, so that it can be checked and backed up.")
     updates = {entity_id: get_state(core, entity_id)["attributes"] for entity_id in named}
     restarts = any(about.get("title") in RESTARTING_UPDATES for about in updates.values())
-    if restarts and (errors := core.check_config()["errors"]):
+    if restarts and (errors := fatal_errors(core, Paths.find())):
         raise UserError(f"Not updated: the config check fails. {' '.join(errors.split())[-600:]}")
     for entity_id, about in updates.items():
         backup = {"backup": True} if about["supported_features"] & UPDATE_BACKS_UP else {}

@@ -8,10 +8,10 @@ from difflib import get_close_matches
 from helpers import ha
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
+from helpers.base.words import search_words
 from helpers.house import site_memory
 from helpers.house.report import Report
 from helpers.house.site_memory import SiteMemory
-from helpers.house.words import search_words
 
 STALE_AFTER_SECONDS = 3_600
 MAX_PHRASE_CHARACTERS = 200

@@ -11,11 +11,11 @@ from helpers.base.files import write_in_config
 from helpers.base.paths import MAIN_FILE
 from helpers.ha.core import Core, Json
 from helpers.ha.errors import RefusedError
-from helpers.ha.yaml_edit import rewrite
+from helpers.ha.yaml_edit import part_around
 from helpers.ha.yaml_loader import Loader, plain, read_yaml_text
-from helpers.ha.yaml_text import TAGGED, parse
+from helpers.ha.yaml_sections import keyed_items, list_items
+from helpers.ha.yaml_text import TAGGED
 from helpers.ha.yaml_values import Block, Origin
-from helpers.house.sections import keyed_items, list_items
 
 Kind = Literal["automation", "scene", "script"]
 
@@ -69,8 +69,10 @@ class FileStore:
         self._file = found[0].origin.file if found else config / f"{kind}s.yaml"
         self.where = self._loader.name_of(self._file)
         self._text = read_yaml_text(self._file) if self._file in self._loader.files else ""
-        self._content = [parse(self._text, self._file)]  # in a list, so the root has a parent too
-        self._route = _route_to(found[0], self._content) if found else None
+        self._part = part_around(self._text, found[0].origin.line if found else None)
+        self._content = [self._part.value]  # in a list, so the root has a parent too
+        place = (found[0].origin.line - self._part.lines_before, found[0].column) if found else None
+        self._route = _route_to(place, self._content) if place else None
         self.current: Json | None = None
         if self._route:
             self.current = plain(_follow(self._content, self._route))
@@ -90,7 +92,7 @@ class FileStore:
                 f"configuration.yaml does not load {self.where}, where a new {self._kind} goes. "
                 f"Create the file, and add the line `{self._kind} ui: !include {self.where}`."
             )
-        text = rewrite(self._text, self._content_with(item))
+        text = self._part.rewritten(self._content_with(item))
         is_the_editors = self.where == f"{self._kind}s.yaml"
         if is_the_editors and "!secret " in text and "!secret " not in self._text:
             raise UserError(
@@ -137,9 +139,9 @@ def open_store(core: Core, config: Path, kind: Kind, item_id: str) -> Store:
     return ApiStore(core, kind, item_id)
 
 
-def _route_to(wanted: Block, value: Any) -> list[Any] | None:
-    """Return the keys and indexes that lead to the mapping written where `wanted` was."""
-    if isinstance(value, Block) and (value.origin, value.column) == (wanted.origin, wanted.column):
+def _route_to(wanted: tuple[int, int], value: Any) -> list[Any] | None:
+    """Return the keys and indexes that lead to the mapping that starts at this line and column."""
+    if isinstance(value, Block) and (value.origin.line, value.column) == wanted:
         return []
     if isinstance(value, dict | list):
         for key, child in value.items() if isinstance(value, dict) else enumerate(value):

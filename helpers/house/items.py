@@ -1,25 +1,23 @@
 """Reads, saves and deletes automations, scenes and scripts. A save that does not load is undone."""
 
-import json
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from helpers.base.errors import UnreachableError, UserError
 from helpers.base.files import locked
 from helpers.base.paths import Paths
+from helpers.base.words import suggestion
+from helpers.checks.audit import as_written, require_sound
+from helpers.checks.running import is_same
 from helpers.ha.core import Core, Json
 from helpers.ha.endpoint import encode
 from helpers.house.item_stores import Kind, Store, open_store
-from helpers.house.references import KnownNames
 from helpers.house.states import state_or_none
-from helpers.house.validation import schema_errors, unknown_names
-from helpers.house.words import suggestion
+from helpers.references.documents import Document
 from helpers.secrets.redactor import Redactor
 from helpers.secrets.restore import holds_mask, restore_masked
 
 MAX_ITEM_BYTES = 1 << 20
-SCRIPT_ID = re.compile(r"(?!(reload|toggle|turn_on|turn_off)$)[a-z0-9]+(_[a-z0-9]+)*")
 
 
 def get_item(core: Core, paths: Paths, kind: Kind, name: str) -> Json:
@@ -44,15 +42,9 @@ def set_item(
         item = _checked_with_id(kind, item_id, item)
         if holds_mask(item):
             item = restore_masked(item, store.current, Redactor.for_home(paths))
-        resolved = store.resolved(item)
-        known = KnownNames.from_core(core)
-        if kind == "script":  # it may call itself
-            known.entities.add(f"script.{item_id}")
-            known.actions.add(f"script.{item_id}")
-        unknown, warnings = unknown_names(known, item)
-        errors = schema_errors(core, kind, resolved) + ([] if allow_unknown else unknown)
-        if errors:
-            raise UserError(f"Nothing was saved: {' | '.join(errors)}")
+        resolved = store.resolved(as_written(item))
+        draft = Document(kind, item_id, "", resolved)
+        warnings = require_sound(core, paths.config, draft, allow_unknown)
         with _write_or_roll_back(core, store, kind, item_id, item):
             entity_id = entities_by_id(core, kind).get(item_id)
             if not entity_id or not _is_loaded(core, entity_id):
@@ -60,7 +52,11 @@ def set_item(
             if not _core_runs_it(core, kind, entity_id, resolved):
                 raise UserError(f"Core runs another version: is {paths.config} its config folder?")
     saved = {"id": item_id, "entity_id": entity_id, "loaded": True, "file": store.where}
-    return {**saved, "warnings": unknown + warnings, "replaced": store.current}
+    return {
+        **saved,
+        "warnings": warnings,
+        "replaced": store.current,
+    }
 
 
 def delete_item(core: Core, paths: Paths, kind: Kind, name: str) -> Json:
@@ -118,20 +114,21 @@ def _write_or_roll_back(
     """Write and reload. Restore the old item if that, or the `with` block, raises a `UserError`."""
     store.write(item)
     try:
-        _reload(core, kind)
+        _reload(core, kind, item_id)
         yield
     except UserError as error:
         store.restore()
         with suppress(UserError):  # the first failure is the one to report
-            _reload(core, kind)
+            _reload(core, kind, item_id)
             if store.current is None:
                 _remove_entity(core, kind, item_id)
         failure = type(error) if isinstance(error, UnreachableError) else UserError
         raise failure(f"The change did not load, and was taken back. {error}") from error
 
 
-def _reload(core: Core, kind: Kind) -> None:
-    core.ws("call_service", domain=kind, service="reload")  # answers when it is done
+def _reload(core: Core, kind: Kind, item_id: str) -> None:
+    only = {"id": item_id} if kind == "automation" else {}  # the others have no such option
+    core.ws("call_service", domain=kind, service="reload", service_data=only)  # it waits for that
 
 
 def _remove_entity(core: Core, kind: Kind, item_id: str) -> None:
@@ -144,8 +141,6 @@ def _checked_with_id(kind: Kind, item_id: str, item: Json) -> Json:
     if len(encode(item)) > MAX_ITEM_BYTES or _depth(item) > 50:
         raise UserError(f"A {kind} may have at most 1 MiB, nested at most 50 deep.")
     if kind == "script":
-        if not SCRIPT_ID.fullmatch(item_id):
-            raise UserError(f"{item_id!r} cannot be a script's id; use one like good_night.")
         return item
     if str(item.get("id", item_id)) != item_id:
         raise UserError(f"The config's id {item['id']!r} is not {item_id!r}; leave it out.")
@@ -173,19 +168,9 @@ def _core_runs_it(core: Core, kind: Kind, entity_id: str, item: Json) -> bool:
     if kind == "scene":
         attributes = (state_or_none(core, entity_id) or {}).get("attributes", {})
         return set(attributes.get("entity_id", [])) == set(map(str.lower, item["entities"]))
-    if "use_blueprint" in item or "!env_var" in repr(item):
-        return True  # Core holds these filled in, with values that we do not have
-    loaded = core.ws(f"{kind}/config", entity_id=entity_id)["config"]
-    return _leaves(loaded) == _leaves(json.loads(encode(item)))
-
-
-def _leaves(value: object) -> list[str]:
-    """Return the leaf values without their keys: Core renames old keys, such as `service`."""
-    if isinstance(value, dict):
-        return sorted(leaf for item in value.values() for leaf in _leaves(item))
-    if isinstance(value, list):
-        return [leaf for item in value for leaf in _leaves(item)]
-    return [repr(value)]
+    if "use_blueprint" in item:
+        return True  # Core holds it filled in, from its own copy of the blueprint
+    return is_same(item, core.ws(f"{kind}/config", entity_id=entity_id)["config"])
 
 
 def _why_not_loaded(core: Core, kind: Kind, entity_id: str | None) -> str:

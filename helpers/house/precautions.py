@@ -3,6 +3,8 @@
 from contextlib import suppress
 
 from helpers.base.errors import UnreachableError, UserError
+from helpers.base.paths import Paths
+from helpers.checks.audit import fatal_errors
 from helpers.ha.backup import backup_settings, create_backup
 from helpers.ha.core import Core, Json
 from helpers.ha.errors import RefusedError
@@ -47,6 +49,5 @@ def _config_errors() -> str | None:
     """Ask Core to check the configuration or, if it cannot, the Supervisor."""
     supervisor = Supervisor.from_environment()
     with suppress(UnreachableError, RefusedError), Core.through_supervisor() as core:
-        errors: str | None = core.check_config()["errors"]
-        return errors
+        return fatal_errors(core, Paths.find())
     return supervisor.check_core()

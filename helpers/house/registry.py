@@ -3,11 +3,11 @@
 from collections import Counter
 
 from helpers.base.errors import UserError
+from helpers.base.words import filter_rows
 from helpers.ha.core import Core, Json
 from helpers.ha.errors import RefusedError
 from helpers.house.report import Report
 from helpers.house.states import get_state
-from helpers.house.words import filter_rows
 
 
 class Registries:

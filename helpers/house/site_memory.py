@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.base.stored import read_replaceable, write_record
-from helpers.house.words import search_words
+from helpers.base.words import search_words
 
 if TYPE_CHECKING:
     from helpers.ha.core import Core

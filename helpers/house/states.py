@@ -3,11 +3,11 @@
 from datetime import UTC, datetime
 
 from helpers.base.errors import UserError
+from helpers.base.words import filter_rows, suggestion
 from helpers.ha.core import Core, Json
 from helpers.ha.errors import RefusedError
-from helpers.house.references import IS_NAME
 from helpers.house.report import Report
-from helpers.house.words import filter_rows, suggestion
+from helpers.references.scan import IS_NAME
 
 
 def checked_id(entity_id: str) -> str:

@@ -29,7 +29,7 @@ def observe(paths: Paths) -> Observation:
     with locked(folder_of(paths) / "lock"):
         observation = Observation(time.time(), [], [], {}, {})
         current: dict[str, Finding] = {}
-        for finding in _read(observation):
+        for finding in _read(paths, observation):
             if (first := current.setdefault(finding.key, finding)) is not finding:
                 first.count += finding.count
         fresh = merge(observation, current, latest(paths))
@@ -74,14 +74,14 @@ def merge(
     return [one for one in ranked[:MAX_FINDINGS] if one.key not in known]
 
 
-def _read(observation: Observation) -> Iterator[Finding]:
-    facts, unread = observation.facts, observation.unread
+def _read(paths: Paths, observation: Observation) -> Iterator[Finding]:
+    facts, unread, in_core = observation.facts, observation.unread, sources.in_core(paths)
     try:
         with Core.from_environment() as core:
             yield from sources.read_api(core, facts)
             # While Core starts, most entities are unavailable for no fault of theirs.
             is_running = core.config()["state"] == "RUNNING"
-            for name, read in sources.IN_CORE.items():
+            for name, read in in_core.items():
                 try:
                     if not is_running:
                         raise UserError("Home Assistant is starting or stopping.")
@@ -90,7 +90,7 @@ def _read(observation: Observation) -> Iterator[Finding]:
                     unread[name] = str(error)
     except UserError as error:
         facts["Core"] = str(error)
-        unread.update(dict.fromkeys(sources.IN_CORE, "Home Assistant cannot be reached."))
+        unread.update(dict.fromkeys(in_core, "Home Assistant cannot be reached."))
         if isinstance(error, BadTokenError):
             what = "Home Assistant refuses our token"
             yield sources.make_finding("api", "token", what, str(error), ("auth", "review"))

@@ -4,8 +4,11 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import partial
 from hashlib import sha1
 
+from helpers.base.paths import Paths
+from helpers.checks.core_check import CheckLog, check_log
 from helpers.ha.core import Core
 from helpers.ha.errors import RefusedError
 from helpers.ha.supervisor import Supervisor, has_supervisor
@@ -48,11 +51,11 @@ def read_entities(core: Core, facts: Facts) -> Iterator[Finding]:
         yield make_finding("entities", entity_id, title, f"{entity_id}{orphan}", verdict, since)
 
 
-def read_logs(core: Core, facts: Facts) -> Iterator[Finding]:
+def read_logs(ours: CheckLog, core: Core, facts: Facts) -> Iterator[Finding]:
     for entry in core.ws("system_log/list"):
         if entry["timestamp"] > time.time() - QUIET_S and entry["name"] != CALLERS_FAULT:
             cause = str(entry["exception"]).strip().rpartition("\n")[2][:MAX_TEXT]
-            messages = [message[:MAX_TEXT] for message in entry["message"]]
+            messages = [one[:MAX_TEXT] for one in entry["message"] if not ours.explains(entry, one)]
             # One line of code may speak of several things: a lamp now, a lock next.
             for message in filter(lambda text: not ALSO_A_REPAIR.search(text), messages):
                 text = f"{entry['name']} {message} {cause}"
@@ -119,9 +122,7 @@ def make_finding(
     return Finding(key, source, title, detail, *verdict, since or time.time())
 
 
-IN_CORE: dict[Source, Callable[[Core, Facts], Iterator[Finding]]] = {
-    "entities": read_entities,
-    "logs": read_logs,
-    "repairs": read_repairs,
-    "mcp": read_mcp,
-}
+def in_core(paths: Paths) -> dict[Source, Callable[[Core, Facts], Iterator[Finding]]]:
+    """Return the sources that need a running Core."""
+    logs = partial(read_logs, check_log(paths))
+    return {"entities": read_entities, "logs": logs, "repairs": read_repairs, "mcp": read_mcp}

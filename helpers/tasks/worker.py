@@ -7,11 +7,11 @@ from contextlib import suppress
 
 from helpers.base.errors import UserError
 from helpers.base.paths import MAIN_FILE, Paths
-from helpers.changes.check import check_turns
+from helpers.changes.check import check
 from helpers.changes.checkpoints import abandon_turn
 from helpers.changes.coverage import TooLargeError
 from helpers.changes.history import open_history
-from helpers.changes.reloads import matters_to_core
+from helpers.changes.view import HistoryView
 from helpers.ha.core import is_configured
 from helpers.tasks.announce import announce_results
 from helpers.tasks.answers import read_answer
@@ -59,7 +59,8 @@ def _conclude(
     try:
         change, needs_check = _change_of(paths, exchange)
         if change and needs_check and not has_passed:
-            problems = [str(issue) for issue in check_turns(paths, [change]).new_errors]
+            brought = check(paths, change).brought_by([change])
+            problems = [str(issue) for issue in brought if issue.severity == "error"]
     except Exception as error:  # left open, it would hold up the queue for ever
         status, summary = "failed", mask(paths, f"Its changes could not be checked: {error}")
     if problems:
@@ -93,7 +94,7 @@ def _change_of(paths: Paths, exchange: Exchange) -> tuple[int | None, bool]:
             if entry.session == session and entry.time >= exchange.created:
                 changed = [change.path for change in history.changes_of(entry)]
                 is_home = MAIN_FILE in changed or paths.has_configuration()
-                return entry.id, is_home and any(map(matters_to_core, changed))
+                return entry.id, is_home and HistoryView(history).may_break(entry)
     return None, False
 
 

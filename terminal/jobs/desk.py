@@ -9,11 +9,12 @@ import msgspec
 from helpers.base.errors import UserError
 from helpers.base.options import Options
 from helpers.base.paths import Paths
-from helpers.ha.core import is_configured
+from helpers.ha.core import Json, is_configured
 from terminal.operations.runner import OperationRunner
 from terminal.protocol import IN_A_TURN, Agent, State
 from terminal.publisher import Publisher
 from terminal.services.children import in_daemon_thread, start_child
+from terminal.services.core_events import CoreEvents
 from terminal.session import saved
 from terminal.session.hub import Hub
 
@@ -29,15 +30,36 @@ async def map_house(operations: OperationRunner) -> None:
         await _run_or_log(operations, "house/map")
 
 
-async def monitor(paths: Paths, options: Options, operations: OperationRunner) -> None:
+async def monitor(options: Options, operations: OperationRunner) -> None:
     if not options.monitor or not is_configured():
         return
     await asyncio.sleep(FIRST_PASS_S)
-    if await asyncio.to_thread(paths.has_configuration):
-        await _run_or_log(operations, "desk/check")  # so Core's old complaints are known as old
     while True:
         await _run_or_log(operations, "house/observe")
         await asyncio.sleep(options.monitor_interval_minutes * 60)
+
+
+async def follow_loads(paths: Paths, events: CoreEvents, operations: OperationRunner) -> None:
+    """Tell Change Desk of each reload and start of Core, whoever made it."""
+    loads = asyncio.Queue[tuple[str, float]]()  # an action, or none for a start, and its time
+
+    def on_call(event: Json) -> None:
+        if event["data"]["service"].startswith("reload"):
+            loads.put_nowait(("{domain}.{service}".format(**event["data"]), time.time()))
+
+    def on_start(_: object = None) -> None:
+        loads.put_nowait(("", time.time()))
+
+    events.listeners |= {"call_service": on_call, "homeassistant_started": on_start}
+    events.connect_listeners.append(on_start)
+    if not is_configured() or not await asyncio.to_thread(paths.has_configuration):
+        return
+    await events.wait_connected()
+    while True:
+        first = await loads.get()
+        await asyncio.sleep(AT_REST_S)  # for the reload itself, and for those that come with it
+        times = dict([first, *(loads.get_nowait() for _ in range(loads.qsize()))])
+        await _run_or_log(operations, "desk/loaded", times=times)
 
 
 async def publish_changes(paths: Paths, publisher: Publisher) -> None:

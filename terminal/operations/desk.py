@@ -49,6 +49,10 @@ class ApplyOptions(Struct, forbid_unknown_fields=True):
     backup: bool = False
 
 
+class Loaded(Struct):
+    times: dict[str, float]  # by reload action; an empty one stands for a start
+
+
 class InterruptedTurn(Struct):
     session: str
     before: float
@@ -81,7 +85,7 @@ def undo(paths: Paths, request: UndoCommand) -> UndoReply:
     reply = UndoReply(undone=undoing.undo(paths, wanted, preview.token))
     if request.reload:
         try:
-            reply.reloaded = apply.reload(paths)
+            reply.reloaded = apply.reload(paths).reloads
         except UserError as error:
             reply.not_reloaded = str(error)
     return reply
@@ -97,19 +101,19 @@ def offer(paths: Paths) -> apply.Offer:
     return apply.offer(paths)
 
 
-def reload(paths: Paths, request: ApplyOptions) -> list[str]:
-    """Reload what has changed, and return the actions that did it."""
+def reload(paths: Paths, request: ApplyOptions) -> apply.Applied:
+    """Reload what has changed, and confirm it."""
     return apply.reload(paths, backup_first=request.backup)
 
 
-def restart(paths: Paths, request: ApplyOptions) -> None:
-    """Restart Home Assistant, if the check passes."""
-    apply.restart(paths, backup_first=request.backup)
+def restart(paths: Paths, request: ApplyOptions) -> apply.Applied:
+    """Restart Home Assistant if the check passes, and wait for it."""
+    return apply.restart(paths, backup_first=request.backup)
 
 
-def dismiss(paths: Paths) -> None:
-    """Mark the changes as applied."""
-    apply.dismiss(paths)
+def loaded(paths: Paths, request: Loaded) -> None:
+    """Take note that Core has reloaded or started."""
+    apply.on_loaded_elsewhere(paths, request.times)
 
 
 def checkpoint(paths: Paths) -> None:

@@ -67,7 +67,6 @@ FOR_PAGE = FOR_INTEGRATION | {
     "desk/offer": Operation(PROCESS, lambda: operations.desk.offer),
     "desk/reload": Operation(PROCESS, lambda: operations.desk.reload),
     "desk/restart": Operation(PROCESS, lambda: operations.desk.restart),
-    "desk/dismiss": Operation(PROCESS, lambda: operations.desk.dismiss),
     "desk/checkpoint": Operation(PROCESS, lambda: operations.desk.checkpoint),
     "house/observe": Operation(PROCESS, lambda: operations.house.observe),
     "house/logs": Operation(PROCESS, lambda: operations.house.logs),
@@ -99,6 +98,7 @@ FOR_PAGE = FOR_INTEGRATION | {
     "settings/revoke-key": Operation(SERVER, lambda: operations.settings.revoke_key, "settings"),
 }
 OPERATIONS = FOR_PAGE | {  # and those that only the server's own jobs run
+    "desk/loaded": Operation(PROCESS, lambda: operations.desk.loaded),
     "desk/close-turn": Operation(PROCESS, lambda: operations.desk.close_turn),
     "house/map": Operation(DISPOSABLE_PROCESS, lambda: operations.house.map_),
 }

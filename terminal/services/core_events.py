@@ -26,6 +26,7 @@ class CoreEvents:
     def __init__(self) -> None:
         self.listeners: dict[str, Callable[[Json], None]] = {}  # by event type
         self.user_listeners: list[Callable[[list[Json]], None]] = []
+        self.connect_listeners: list[Callable[[], None]] = []
         self._is_connected = False
         self._received, self._wanted = asyncio.Event(), asyncio.Event()
 
@@ -70,6 +71,8 @@ class CoreEvents:
                     loop.call_soon_threadsafe(self._on_event, event)
 
     def _on_users(self, users: list[Json]) -> None:
+        for on_connect in () if self._is_connected else self.connect_listeners:
+            on_connect()
         self._is_connected = True
         for listener in self.user_listeners:
             listener(users)

@@ -126,6 +126,7 @@ def test_a_line_under_the_terminal_says_what_is_not_live_and_applies_and_undoes_
     hooks.before_turn(folder.paths, "codex", TurnBegan("live", "Light the porch"))
     with folder.command():
         folder.write("automations.yaml", PORCH)
+        folder.write("scenes.yaml", "- {name: Porch, entities: {light.bed_light: 'on'}}")
         rename = {
             "type": "config/entity_registry/update",
             "entity_id": "light.bed_light",
@@ -138,7 +139,7 @@ def test_a_line_under_the_terminal_says_what_is_not_live_and_applies_and_undoes_
             environment = home_app.env | {"AGENT_TERMINAL_PYTHON": "as in the agent's commands"}
             subprocess.run(["ha-cli", *command], env=environment, check=True)
     hooks.after_turn(folder.paths, TurnEnded("live"))
-    expect(line).to_contain_text("automations.yaml +2Check passed, not live")
+    expect(line).to_contain_text("automations.yaml +3Check passed, not live")
     assert tab.size() == size
 
     line.get_by_role("button", name="Apply").tap()

@@ -75,6 +75,24 @@ def dependents(core: Core, kind: str, item: Item) -> list[tuple[Resource, Item]]
     return found
 
 
+def ids_removed_by(core: Core, message: Json) -> list[str]:
+    """Return the entities and devices that a command would remove."""
+    commands, _, verb = message["type"].rpartition("/")
+    if commands == ENTITIES.commands and verb == "remove":
+        return [message["entity_id"]]
+    if commands == DEVICES.commands and verb.startswith("remove"):
+        return [message["device_id"], *entity_ids(core, device_id=message["device_id"])]
+    if commands in UI_HELPERS and verb == "delete":
+        return entity_ids(core, platform=commands, unique_id=message[f"{commands}_id"])
+    return []
+
+
+def entity_ids(core: Core, **fields: str) -> list[str]:
+    """Return the registered entities that have these values."""
+    rows = core.ws(f"{ENTITIES.commands}/list")
+    return [row["entity_id"] for row in rows if fields.items() <= row.items()]
+
+
 def refers_to(setting: object, key: str) -> bool:
     if isinstance(setting, dict):
         return key in setting.values()

@@ -4,7 +4,7 @@ Core saves its registries some ten seconds late, so its files cannot say what a 
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
@@ -24,7 +24,10 @@ READS = (
     r"|\w+_during_period|render_template|extract_from_target|test_condition|ping|progress|contexts"
     r"|resources|browse_media|resolve_media|solar_forecast|fossil_energy_consumption|current_user)"
 )
-HARMLESS_ACTIONS = r"\w+\.(reload\w*|get_\w+)|homeassistant\.(check_config|restart|update_entity)"
+HARMLESS_ACTIONS = (
+    r"\w+\.(reload\w*|get_\w+)|homeassistant\.(check_config|restart|update_entity)"
+    r"|persistent_notification\.dismiss"
+)
 # These change files, or nothing.
 HARMLESS_POSTS = (
     r"/api/(template|config/(core/check_config|(automation|scene|script)/config/.+)"
@@ -67,16 +70,17 @@ class RecordingCore(Core):
         if re.fullmatch(READS, command):
             return core.ws(command, **fields)
         resource = catalog.resource_of_command(message)
-        watched, note = None, f"Sent Home Assistant the command {command}"
+        watched, note, removed = None, f"Sent Home Assistant the command {command}", []
         with suppress(UserError, LookupError, TypeError):  # then Core will refuse it too
             watched = self._watched_by(message, resource)
             note = self._note_on(message) if watched is None else note
-        with self._comparing(watched or []):
+            removed = catalog.ids_removed_by(core, message)
+        with self._comparing(watched or [], removed):
             result = core.ws(command, **fields)
         if resource and command.endswith("/create"):
             self._note_change(resource, None, resource.item(result))
         elif watched is None and note:
-            self.record(CoreChange.irreversible(note))
+            self.record(CoreChange.irreversible(note)._replace(removed=removed))
         return result
 
     def post(self, path: str, body: Any = None, *, slow: bool = False) -> Any:
@@ -105,9 +109,10 @@ class RecordingCore(Core):
 
     def delete(self, path: str) -> Any:
         entry = re.fullmatch(rf"{API}/entry/(\w+)", path)
+        removed = catalog.entity_ids(self.unrecorded, config_entry_id=entry[1]) if entry else []
         if entry:
             self._entries.note_removal(self.unrecorded, entry[1])
-        with self._comparing([self._watch(self._entries, entry[1])] if entry else []):
+        with self._comparing([self._watch(self._entries, entry[1])] if entry else [], removed):
             return self.unrecorded.delete(path)
 
     def _watched_by(self, message: Json, resource: ListedResource | None) -> list[Watched] | None:
@@ -166,7 +171,7 @@ class RecordingCore(Core):
         return Watched(resource, key, resource.read(self.unrecorded, key))
 
     @contextmanager
-    def _comparing(self, watched: list[Watched]) -> Iterator[None]:
+    def _comparing(self, watched: list[Watched], removed: Sequence[str] = ()) -> Iterator[None]:
         """Record how the items differ after the block, even if it fails half way."""
         try:
             yield
@@ -180,12 +185,20 @@ class RecordingCore(Core):
                 by_key = {item.key: item for item in devices}  # one list serves them all
                 for resource, key, before, hint in watched:
                     after = by_key.get(key) or resource.read(self.unrecorded, key, hint)
-                    self._note_change(resource, before, after)
+                    self._note_change(resource, before, after, () if after else removed)
 
-    def _note_change(self, resource: Resource, before: Item | None, after: Item | None) -> None:
+    def _note_change(
+        self,
+        resource: Resource,
+        before: Item | None,
+        after: Item | None,
+        removed: Sequence[str] = (),
+    ) -> None:
         sides = [item and item.settings for item in (before, after)]
         if (item := after or before) and sides[0] != sides[1]:
-            self.record(CoreChange(resource.kind, item.key, item.title, *sides))
+            self.record(
+                CoreChange(resource.kind, item.key, item.title, sides[0], sides[1], removed)
+            )
 
 
 def _note_on_action(action: str, data: Json) -> str:

@@ -42,8 +42,8 @@ function draw(app: App, entry: Summary, { verdict, is_applied }: StatusLine): HT
   const apply = async () => {
     const offer = await desk.offer();
     if (!offer.can_reload || offer.restart_for.length) return show(false);
-    await desk.reload({});
-    toast("Applied");
+    const { not_working } = await desk.reload({});
+    toast(not_working.length ? `Applied, but ${not_working.join(", ")}` : "Applied");
   };
   const action = (label: string, work: () => Promise<unknown>) => {
     const made = button(label, async () => {

@@ -2,13 +2,21 @@
 import { useEffect, useState } from "preact/hooks";
 import { isUnreachable } from "../base/api";
 import { useLive } from "../panels/live";
-import { desk, type Issue, type Overview, type Verdict } from "../panels/operations";
+import {
+  type Applied,
+  desk,
+  type Issue,
+  type Overview,
+  type Summary,
+  type Verdict,
+} from "../panels/operations";
 import { Button, useAttempt } from "../panels/widgets";
 import { AskAgent, Fold, List, plural, Tag, useDesk, when } from "./parts";
 import { UndoButton } from "./undo";
 
 const SETTLE_MS = 1000; // after a turn, the agent's own hook is usually checking already
 const QUOTED = 15;
+const WAY_BACK = "If it does not start, the last configuration that ran is put back.";
 const LOOKS = {
   passed: ["good", "The check passed"],
   failed: ["bad", "The check failed"],
@@ -48,7 +56,7 @@ export function VerdictCard({ changes, refresh }: { changes: Overview; refresh()
       </div>
       {failure && <p class="bad">{failure}</p>}
       {!verdict && isInTurn && <p class="muted">It is checked when the turn ends.</p>}
-      {verdict && <Problems {...verdict} />}
+      {verdict && <Problems {...verdict} entries={changes.entries} />}
       {verdict && <NextSteps key={verdict.time} verdict={verdict} backup={backup} />}
     </section>
   );
@@ -65,15 +73,20 @@ function NextSteps(props: { verdict: Verdict; backup: [boolean, (wanted: boolean
   const canApply = offer?.can_reload || needsRestart;
   if (!errors.length && !canApply) return null;
 
+  const report = (done: string, { not_working }: Applied) =>
+    tell(
+      not_working.length
+        ? { tone: "warn", content: `${done}, but ${not_working.join(", ")}.` }
+        : { tone: "good", content: `${done}.` },
+    );
   const reload = async () => {
     const done = await desk.reload({ backup }).finally(refresh);
-    tell({ tone: "good", content: `Reloaded ${partsOf(done) || "nothing"}.` });
+    report(`Reloaded ${partsOf(done.reloads) || "nothing"}`, done);
   };
   const restart = async () => {
-    if (!confirm("Restart Home Assistant? Automations stop until it is back.")) return;
+    if (!confirm(`Restart Home Assistant? Automations stop until it is back. ${WAY_BACK}`)) return;
     try {
-      await desk.restart({ backup }).finally(refresh);
-      tell({ tone: "good", content: "Home Assistant was told to restart." });
+      report("Home Assistant has restarted", await desk.restart({ backup }).finally(refresh));
     } catch (error) {
       // This page is served through Home Assistant, so the answer may go down with it.
       if (!isUnreachable(error)) throw error;
@@ -82,9 +95,13 @@ function NextSteps(props: { verdict: Verdict; backup: [boolean, (wanted: boolean
   };
   return (
     <>
-      {needsRestart && <p>Changes to {offer.restart_for.join(", ")} need a restart.</p>}
+      {needsRestart && (
+        <p>
+          Changes to {offer.restart_for.join(", ")} need a restart. {WAY_BACK}
+        </p>
+      )}
       <div class="row">
-        {id !== null && errors.some((issue) => issue.is_new) && (
+        {id !== null && (
           <UndoButton primary command={{ id, reload: true }}>
             Undo and reload
           </UndoButton>
@@ -102,7 +119,6 @@ function NextSteps(props: { verdict: Verdict; backup: [boolean, (wanted: boolean
             Restart
           </Button>
         )}
-        {canApply && <Button onClick={() => desk.dismiss().then(refresh)}>Already applied</Button>}
       </div>
       {canApply && offer?.can_back_up && (
         <label class="row">
@@ -114,7 +130,7 @@ function NextSteps(props: { verdict: Verdict; backup: [boolean, (wanted: boolean
   );
 }
 
-const place = ({ file, line }: Issue) => (file ? `${file}:${line}` : "");
+const place = ({ file, line }: Issue) => (line ? `${file}:${line}` : file);
 
 /** Name reload actions: "frontend.reload_themes" is "themes", "scene.reload" is "scenes". */
 function partsOf(actions: string[]): string {
@@ -123,19 +139,26 @@ function partsOf(actions: string[]): string {
   return spoken.length > 3 ? `${spoken.length} parts` : spoken.join(", ").replaceAll("_", " ");
 }
 
-function Problems({ issues, more, unchecked }: Verdict) {
+function Problems({ issues, more, unchecked, entries }: Verdict & { entries: Summary[] }) {
   const item = (issue: Issue) => [
     issue.is_new && <Tag tone={issue.severity === "error" ? "bad" : "warn"}>new</Tag>,
     issue.file && <code>{place(issue)} </code>,
     issue.message,
   ];
   const fresh = issues.filter((issue) => issue.is_new);
+  const culprits = [...new Set(fresh.map((issue) => issue.entry))];
+  const titleOf = (id: number | null) => entries.find((entry) => entry.id === id)?.title ?? id;
   const old = issues.filter((issue) => !issue.is_new);
   const isOldToBlame = !fresh.length && old.some((issue) => issue.severity === "error");
   return (
     <>
       {unchecked && <p class="muted">{unchecked}</p>}
-      {fresh.length > 0 && <List items={fresh.map(item)} />}
+      {culprits.map((id) => (
+        <div key={id}>
+          <p class="muted">Came with: {titleOf(id)}</p>
+          <List items={fresh.filter((issue) => issue.entry === id).map(item)} />
+        </div>
+      ))}
       {old.length > 0 && (
         <Fold label={`${plural(old.length, "problem")} from before`} open={isOldToBlame}>
           <List items={old.map(item)} />

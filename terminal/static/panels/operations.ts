@@ -237,6 +237,7 @@ export interface Issue {
   message: string;
   is_new: boolean;
   key: string;
+  entry: number | null;
 }
 
 /** @see helpers/changes/verdict.py Verdict */
@@ -351,6 +352,12 @@ export interface Offer {
 /** @see terminal/operations/desk.py ApplyOptions */
 export interface ApplyOptions {
   backup?: boolean;
+}
+
+/** @see helpers/changes/apply.py Applied */
+export interface Applied {
+  reloads: string[];
+  not_working: string[];
 }
 
 /** @see helpers/consult/evidence.py Sections */
@@ -569,12 +576,10 @@ export const desk = {
   check: () => call<Verdict>("desk/check"),
   /** Return the ways to apply the checked changes. @see terminal/operations/desk.py offer */
   offer: () => call<Offer>("desk/offer"),
-  /** Reload what has changed, and return the actions that did it. @see terminal/operations/desk.py reload */
-  reload: (request: ApplyOptions) => call<string[]>("desk/reload", request),
-  /** Restart Home Assistant, if the check passes. @see terminal/operations/desk.py restart */
-  restart: (request: ApplyOptions) => call<null>("desk/restart", request),
-  /** Mark the changes as applied. @see terminal/operations/desk.py dismiss */
-  dismiss: () => call<null>("desk/dismiss"),
+  /** Reload what has changed, and confirm it. @see terminal/operations/desk.py reload */
+  reload: (request: ApplyOptions) => call<Applied>("desk/reload", request),
+  /** Restart Home Assistant if the check passes, and wait for it. @see terminal/operations/desk.py restart */
+  restart: (request: ApplyOptions) => call<Applied>("desk/restart", request),
   /** Take a checkpoint. @see terminal/operations/desk.py checkpoint */
   checkpoint: () => call<null>("desk/checkpoint"),
 };

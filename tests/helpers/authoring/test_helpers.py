@@ -78,7 +78,7 @@ def test_a_wrong_helper_is_refused_with_what_it_takes(home):
         ("template", {}, "template/binary_sensor"),
         ("template/sensor", {}, "It needs name (text), state (template)"),
         ("template/sensor", {"name": "A", "state": "1", "unit": "W"}, "unit_of_measurement"),
-        ("template/sensor", {"name": "A", "state": "{{ 1 + }}"}, "TemplateSyntaxError"),
+        ("template/sensor", {"name": "A", "state": "{{ 1 + }}"}, "the template is not valid"),
         ("statistics", {"entity_id": OUTSIDE}, "mean or"),
         ("derivative", {"name": "A", "source": "sensor.outside_temp", "time_window": {}}, OUTSIDE),
         ("input_number", {"name": "A"}, "required key"),

@@ -1,14 +1,21 @@
 """Against a real Core."""
 
 import json
+import os
+import subprocess
 
 import pytest
 
 from helpers.agents.events import TurnBegan, TurnEnded
+from helpers.agents.permissions import command_variables
 from helpers.base.errors import UserError
 from helpers.changes import apply, hooks
 from helpers.changes.check import check
+from helpers.changes.history import open_history
+from helpers.changes.overview import overview
+from helpers.monitor.observe import observe
 from tests.helpers.changes.folder import Folder
+from tests.waiting import until
 
 GOOD = """\
 - id: porch
@@ -25,9 +32,10 @@ actions: [{delay: 1}]
 
 
 @pytest.fixture
-def home(house):
+def home(house, core):
     folder = Folder(house)
     folder.write("automations.yaml", GOOD)
+    core.call("automation.reload")
     folder.checkpoint()
     return folder
 
@@ -70,8 +78,10 @@ def test_what_cores_own_check_passes_fails_ours(home, core, good, bad, words):
     assert not offer.can_restart
 
 
-def test_an_old_problem_stays_old_when_it_moves_or_was_hidden(home):
+def test_an_old_problem_stays_old_when_it_moves_or_was_hidden(home, core):
     home.write("automations.yaml", STALE)
+    core.call("automation.reload")
+    assert check(home.paths).status == "passed"  # the owner has loaded it
     verdict = after(home, "automations.yaml", GOOD + STALE)
     assert (verdict.status, said(verdict)) == ("passed", [(False, "warning", "automations.yaml")])
     verdict = after(home, "automations.yaml", GOOD + STALE + STALE.replace("tale", "econd"))
@@ -89,8 +99,11 @@ def test_cores_complaints_are_told_apart_and_masked(home):
     verdict = after(
         home, "packages/new.yaml", "input_number: {a: {min: !secret door_code, max: 1}}"
     )
-    new, old = verdict.issues
-    assert (new.is_new, old.is_new) == (True, False)
+    new, old = sorted(verdict.issues, key=lambda issue: -issue.entry)
+    assert [one.kind for one in home.entries() if one.id in (new.entry, old.entry)] == [
+        "turn",
+        "outside",
+    ]
     assert "no_such_integration" in old.message
     assert "input_number" in new.message
     assert "4711" not in new.message
@@ -99,7 +112,7 @@ def test_cores_complaints_are_told_apart_and_masked(home):
 def test_removing_a_script_that_is_in_use_fails(home, core):
     home.write("scripts.yaml", "chime: {sequence: [{delay: 0}]}\n")
     home.write("automations.yaml", GOOD.replace("light.turn_on", "script.chime"))
-    core.post("/api/services/script/reload")
+    apply.reload(home.paths)
     (issue,) = after(home, "scripts.yaml", "").new_errors
     assert str(issue) == "automations.yaml:4: unknown action script.chime; this change removed it"
 
@@ -110,7 +123,7 @@ def test_a_changed_blueprint_is_judged_by_the_automations_that_use_it(home):
         use = "- {id: a, use_blueprint: {path: desk.yaml, input: {event: dusk}}}\n"
         assert after(home, "automations.yaml", use).status == "passed"
         verdict = after(home, file, BLUEPRINT.replace("delay: 1", "dlay: 1"))
-        assert said(verdict) == [(True, "error", "automations.yaml")]
+        assert said(verdict) == [(True, "error", "blueprints/automation/desk.yaml")]
     finally:
         file.unlink()
 
@@ -121,7 +134,7 @@ def test_the_agent_is_told_once_and_its_repair_is_part_of_the_turn(home):
     with home.command(session="s"):
         home.write("automations.yaml", GOOD.replace("bed_light", "nothing"))
     reply = hooks.after_turn(home.paths, TurnEnded(event.session))
-    assert "automations.yaml:4: unknown entity light.nothing" in reply
+    assert "error: automations.yaml:4: unknown entity light.nothing" in reply
     with home.command(session="s"):
         home.write("scripts.yaml", "broken: [")
     assert hooks.after_turn(home.paths, TurnEnded(event.session)) is None
@@ -130,7 +143,7 @@ def test_the_agent_is_told_once_and_its_repair_is_part_of_the_turn(home):
     hooks.before_turn(home.paths, "codex", event)
     with home.command(session="s"):
         home.write("scenes.yaml", "[]")
-    assert hooks.after_turn(home.paths, TurnEnded("s")) is None  # those failures are old by now
+    assert hooks.after_turn(home.paths, TurnEnded("s")) is None  # those failures are another turn's
     assert check(home.paths).status == "failed"
     assert not apply.offer(home.paths).can_reload
 
@@ -141,7 +154,7 @@ def test_the_smallest_reload_covers_every_change_since_the_last(home, core):
     home.write("packages/a.yaml", "script: {from_desk: {sequence: [{delay: 0}]}}")
     home.checkpoint()
     home.write("automations.yaml", GOOD.replace("dusk", "dawn"))
-    assert apply.reload(home.paths) == ["automation.reload", "script.reload"]
+    assert apply.reload(home.paths).reloads == ["automation.reload", "script.reload"]
     assert core.get("/api/states/script.from_desk")["state"] == "off"
     check(home.paths)
     assert apply.offer(home.paths).reloads == []
@@ -246,3 +259,110 @@ def test_with_core_down_the_supervisor_runs_cores_check(home, supervised):
     (issue,) = after(home, "configuration.yaml", main).new_errors
     assert "Europe/Nowhere" in issue.message
     assert not apply.offer(home.paths).can_restart
+
+
+def test_an_error_stays_new_and_names_its_turn_however_many_follow(home):
+    with home.turn() as guilty:
+        home.write("automations.yaml", GOOD.replace("bed_light", "bed_lihgt"))
+    for number in range(3):
+        with home.turn():
+            home.write("automations.yaml", f"# {number}\n" + home.read("automations.yaml"))
+            home.write("scripts.yaml", f"other: {{sequence: [{{delay: {number}}}]}}")
+        if number:  # with and without a check in between
+            verdict = check(home.paths)
+            assert [(issue.entry, issue.line) for issue in verdict.new_errors] == [
+                (guilty, number + 5)
+            ]
+            assert verdict.entry == guilty
+            assert not apply.offer(home.paths).can_reload
+    assert f"(came with {guilty})" in home.cli("check").stdout
+    home.undo(guilty)
+    assert apply.reload(home.paths) == apply.Applied(["script.reload"], [])
+
+
+def test_only_what_differs_from_what_is_loaded_is_offered(home, core):
+    after(home, "packages/a.yaml", "logger: {default: info}\nscene: {name: a, entities: {}}")
+    assert apply.offer(home.paths).restart_for == ["logger"]
+    home.undo()
+    check(home.paths)
+    assert (apply.offer(home.paths).reloads, apply.offer(home.paths).restart_for) == ([], [])
+
+    after(home, "automations.yaml", GOOD.replace("dusk", "dawn"))
+    core.call("automation.reload")
+    check(home.paths)
+    assert apply.offer(home.paths).reloads == []
+    home.undo()
+    check(home.paths)
+    assert apply.offer(home.paths).reloads == ["automation.reload"]
+
+
+def test_the_server_notices_a_reload_that_was_made_elsewhere(home, core, real_core, app):
+    app.env |= real_core.environment() | home.paths.environment()
+    app.run()
+    until(lambda: overview(home.paths, 1).verdict)
+    after(home, "scenes.yaml", "- {name: Dusk, entities: {light.bed_light: 'on'}}")
+    assert apply.offer(home.paths).reloads == ["scene.reload"]
+    core.call("scene.reload")
+    until(lambda: not apply.offer(home.paths).reloads)
+
+
+def test_a_rename_that_leaves_a_use_behind_is_a_new_error_of_its_turn(home, core):
+    board = {"views": [{"cards": [{"type": "tile", "entity": "light.bed_light"}]}]}
+    core.ws("lovelace/config/save", config=board)
+    rename = {"type": "config/entity_registry/update", "entity_id": "light.bed_light"}
+    try:
+        hooks.before_turn(home.paths, "codex", TurnBegan("live", "Rename it"))
+        with home.command("ha-cli ws"):
+            message = json.dumps(rename | {"new_entity_id": "light.bed"})
+            subprocess.run(
+                ["ha-cli", "ws", message], check=True, env=os.environ | command_variables()
+            )
+        reply = hooks.after_turn(home.paths, TurnEnded("live"))
+        assert "automations.yaml:4: unknown entity light.bed_light; this change removed it" in reply
+        assert "error: dashboard Overview, views/0/cards/0/entity: unknown entity" in reply
+        hooks.after_turn(home.paths, TurnEnded("live"))
+        verdict = after(home, "scripts.yaml", "other: {sequence: []}")
+        assert {issue.entry for issue in verdict.new_errors} == {home.entries()[1].id}
+    finally:
+        core.ws("lovelace/config/delete")
+        core.ws(rename["type"], entity_id="light.bed", new_entity_id="light.bed_light")
+
+
+def test_a_warning_goes_back_to_the_agent_too(home):
+    hooks.before_turn(home.paths, "codex", TurnBegan("live", "Wait for it"))
+    with home.command():
+        home.write(
+            "scripts.yaml", """a: {sequence: [{wait_template: "{{ has_value('sun.nope') }}"}]}"""
+        )
+    assert "warning: scripts.yaml:1: unknown entity sun.nope" in hooks.after_turn(
+        home.paths, TurnEnded("live")
+    )
+    assert check(home.paths).status == "passed"
+
+
+def test_what_our_check_makes_core_log_is_no_finding_of_the_monitor(home, core):
+    verdict = after(home, "packages/a.yaml", "template: [{sensor: [{name: Logged}]}]")
+    assert "required key 'state'" in verdict.new_errors[0].message
+    home.undo()
+    assert check(home.paths).status == "passed"
+    assert "Invalid config for 'template'" in str(core.ws("system_log/list"))
+    assert "template" not in str(observe(home.paths).findings)
+
+
+def test_what_version_1_remembered_still_opens(home):
+    issue = {
+        "file": "a.yaml",
+        "line": 1,
+        "severity": "error",
+        "message": "m",
+        "is_new": True,
+        "key": "k",
+    }
+    verdict = {"status": "failed", "time": 1, "entry": 1, "issues": [issue], "more": 0}
+    with open_history(home.paths) as history:
+        verdict |= {"unchecked": "", "digest": "d"}
+        history.set_fact(
+            "checks", {"verdict": verdict, "step": 1, "unapplied": ["a.reload"], "applied": ""}
+        )
+    assert overview(home.paths, 1).verdict.status == "failed"
+    assert check(home.paths).status == "passed"

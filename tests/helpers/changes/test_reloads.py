@@ -7,8 +7,8 @@ from helpers.ha.yaml_text import parse
 @pytest.mark.parametrize(
     ("before", "after", "needed"),
     [
-        ("script: {a: 1}", "homeassistant: {packages: {p: {script: {a: 1}}}}", set()),
-        ("automation old: [{id: a}]", "automation old: [{id: b}]", {"automation.reload"}),
+        ("timer: {a: 1}", "homeassistant: {packages: {p: {timer: {a: 1}}}}", set()),
+        ("scene old: [{id: a}]", "scene old: [{id: b}]", {"scene.reload"}),
         ("sensor: [{platform: rest, a: 1}]", "sensor: [{platform: rest}]", {"rest.reload"}),
         ("frontend: {themes: {a: 1}}", "frontend: {themes: {}}", {"frontend.reload_themes"}),
         ("homeassistant: {}", "homeassistant: {name: A}", {"homeassistant.reload_core_config"}),
@@ -17,4 +17,5 @@ from helpers.ha.yaml_text import parse
     ],
 )
 def test_a_change_reloads_only_its_own_reload(before, after, needed):
-    assert reloads.between(reloads.digests(parse(before)), reloads.digests(parse(after))) == needed
+    digests = (reloads.digests(parse(text), {}) for text in (before, after))
+    assert reloads.between(*digests) == needed

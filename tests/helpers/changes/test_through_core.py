@@ -143,7 +143,7 @@ def test_an_undone_automation_leaves_no_entity_behind(home):
         ["automations.yaml"],
     )
     undone = home.undo(entry.id)
-    assert apply.reload(home.paths) == ["automation.reload"]
+    assert apply.reload(home.paths).reloads == []  # it went with its entity
     assert "automation.fresh" not in [state["entity_id"] for state in home.core.states()]
     home.undo(undone.id)
     apply.reload(home.paths)

@@ -59,7 +59,10 @@ def test_a_refusal_carries_its_code_and_leaves_the_socket_usable(core):
     with pytest.raises(RefusedError) as refusal:
         core.ws("no/such/command")
     assert refusal.value.code == "unknown_command"
-    assert core.validate(triggers=[{"trigger": "state"}], actions=[]).keys() == {"triggers"}
+    *texts, refused = core.socket().commands(
+        [*({"type": "slugify", "text": f"A {n}"} for n in range(120)), {"type": "no_such"}]
+    )
+    assert (texts, refused.code) == ([{"slug": f"a_{n}"} for n in range(120)], "unknown_command")
     with pytest.raises(RefusedError, match="Entity not found") as refusal:
         core.get("/api/states/light.küche oben")
     assert refusal.value.code == 404

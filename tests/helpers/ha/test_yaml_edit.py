@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers.base.errors import UserError
-from helpers.ha.yaml_edit import rewrite
+from helpers.ha.yaml_edit import part_around, rewrite
 from helpers.ha.yaml_text import fingerprint, parse
 
 KEYS = st.sampled_from(["id", "on", "trigger", "triggers", "platform", "küche", "a b"])
@@ -95,3 +95,49 @@ def test_an_alias_can_change_but_not_the_anchor_that_others_share():
     assert rewrite(text, value) == "a: &shared\n  x: 1\nb: {x: 2}\nc:\n  x: 1\n  y: 2\n"
     with pytest.raises(UserError, match="anchor"):
         rewrite(text, {**parse(text), "a": {"x": 3}})
+
+
+BLOCK_ENDS = [">\n    last", "|\n    last", "|+\n    last\n\n", "|+\n    last", ">-\n    last"]
+BLOCK_ENDS += ["|\n    last\n      \n", ">\n    last\n\n\n", "|2\n     last", "|+\n\n", "|\n"]
+BLOCK_ENDS += ['"Done \\ud83d\\ude00"', "|\n    \tlast\n"]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("end", BLOCK_ENDS)
+def test_a_file_can_be_edited_however_it_ends(end, newline):
+    text = f"# Mine\n- id: a  # first\n  mode: single\n- id: b\n  text: {end}".replace(
+        "\n", newline
+    )
+    first, last = parse(text)
+    for value in (
+        [first, last, {"id": "c"}],
+        [first, last | {"more": 1}],
+        [first, last | {"text": "new"}],
+        [{"id": "a"}, last],
+        [first],
+    ):
+        edited = rewrite(text, value)
+        assert fingerprint(parse(edited)) == fingerprint(value)
+        assert edited.startswith(f"# Mine{newline}- id: a  # first{newline}")
+
+
+@given(st.lists(trees(ONE_LINE), min_size=1, max_size=5), st.booleans(), st.data())
+def test_a_part_is_edited_as_the_whole_would_be(items, is_keyed, data):
+    whole = {f"key{n}": [item] for n, item in enumerate(items)} if is_keyed else items
+    text = "# Top\n" + yaml.dump(whole, Dumper=NoAliases, default_flow_style=False)
+    part = part_around(text, data.draw(st.none() | st.integers(1, text.count("\n"))))
+    edited = parse(part.rewritten(part.value | {"new": 7} if is_keyed else [*part.value, 7]))
+    edited.pop("new") if is_keyed else edited.remove(7)
+    assert fingerprint(edited) == fingerprint(whole)
+
+
+class NoAliases(yaml.SafeDumper):
+    def ignore_aliases(self, data):
+        return True
+
+
+def test_a_part_is_small_unless_an_anchor_ties_it_to_the_rest():
+    items = [f"- id: {n}\n" for n in range(9)]
+    assert part_around("".join(items), 5).value == [{"id": 3}, {"id": 4}, {"id": 5}]
+    items[4], items[8] = "- &shared {id: 4}\n", "- *shared\n"
+    assert [len(part_around("".join(items), line).value) for line in (5, 9)] == [9, 9]

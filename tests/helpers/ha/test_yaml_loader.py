@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 
 import pytest
 import yaml
@@ -37,10 +38,27 @@ def test_whatever_pyyaml_rejects_is_a_problem_and_never_a_crash(file, text):
     file.write_text(text)
     loader = Loader(file.parent)
     loader.load(file)
-    try:
-        yaml.compose(text, yaml.CSafeLoader)
-    except yaml.YAMLError:
-        assert [problem.kind for problem in loader.problems] == ["syntax"]
+    if not any(composes(text, kind) for kind in (yaml.CSafeLoader, yaml.SafeLoader)):
+        assert "syntax" in {problem.kind for problem in loader.problems}
+
+
+def composes(text, kind):
+    with suppress(yaml.YAMLError):
+        return [yaml.compose(text, kind)]
+
+
+def test_what_only_pyyamls_own_parser_takes_loads_as_it_does_in_core(file):
+    assert load(file, 'a: "Done \\ud83d\\ude00"\nb: |\n  \ttab\n') == {
+        "a": "Done 😀",
+        "b": "\ttab\n",
+    }
+    with pytest.raises(UserError, match=r"file\.yaml:2: "):
+        load(file, 'a: "Done \\ud83d\\ude00"\nb: c: d\n')
+
+
+def test_merged_keys_yield_to_earlier_and_own_ones(file):
+    text = "- &a {x: 1, y: 1}\n- &b {y: 2, z: 2}\n- {x: 3, <<: [*a, *b]}\n"
+    assert load(file, text) == yaml.safe_load(text)
 
 
 def test_values_are_read_as_core_reads_them(file):
@@ -59,8 +77,9 @@ ALIAS_BOMB = "a0: &a0 {x: 1}\n" + "".join(
         (ALIAS_BOMB, "expands to more than"),
         ("&a [*a]", "alias contains itself"),
         ("#" * (17 << 20), "at most 16 MiB"),
+        ("- 1\n" * (15 << 18), "expands to more than"),
     ],
-    ids=["deep", "bomb", "circular", "large"],
+    ids=["deep", "bomb", "circular", "large", "long"],
 )
 def test_limits_are_named(file, text, message):
     with pytest.raises(UserError, match=message):

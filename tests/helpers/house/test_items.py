@@ -21,6 +21,7 @@ ITEMS = {
     "scene": {"name": "Küche", "entities": {"light.bed_light": "on"}},
     "script": {"alias": "Küche", "sequence": [STEP]},
 }
+NEVER = {"trigger": "state", "entity_id": "light.bed_light", "to": "On"}
 AUTOMATION = ITEMS["automation"]
 PACKAGE = """\
 \ufeff# The porch
@@ -80,7 +81,9 @@ def test_an_edit_in_a_package_changes_only_what_differs(core, house, paths):
     ("kind", "change", "message"),
     [
         ("automation", {"triggers": [{"trigger": "state"}]}, "triggers: .*entity_id"),
-        ("automation", {"actions": None}, "actions: missing"),
+        ("automation", {"colour": "red"}, "colour: unknown option"),
+        ("automation", {"actions": [STEP | {"data": {"kelvin": 1}}]}, "mean color_temp_kelvin"),
+        ("automation", {"triggers": [NEVER]}, "is never 'On'; did you mean on"),
         ("automation", {"mode": "twice"}, "mode: must be one of"),
         ("automation", {"id": "other"}, "leave it out"),
         ("automation", {"alias": "[masked-secret]"}, "stands for nothing"),
@@ -117,8 +120,8 @@ def test_a_blueprint_is_filled_in_and_checked(core, house):
 def test_what_does_not_load_is_taken_back(core, house):
     entity_id = set_item(core, house, "automation", "kept", AUTOMATION)["entity_id"]
     before = (house.config / "automations.yaml").read_bytes()
-    with pytest.raises(UserError, match=r"taken back.*colour"):
-        set_item(core, house, "automation", "kept", {**AUTOMATION, "colour": "red"})
+    with pytest.raises(UserError, match=r"taken back.*trace"):
+        set_item(core, house, "automation", "kept", {**AUTOMATION, "trace": "always"})
     assert (house.config / "automations.yaml").read_bytes() == before
     assert get_state(core, entity_id)["state"] == "on"
 
@@ -127,7 +130,7 @@ def test_what_does_not_load_is_taken_back(core, house):
 def test_a_new_item_that_does_not_load_leaves_no_entity(core, house, kind):
     before = {state["entity_id"] for state in core.states() if kind in state["entity_id"]}
     with pytest.raises(UserError, match="taken back"):
-        set_item(core, house, kind, "never_loads", {**ITEMS[kind], "colour": "red"})
+        set_item(core, house, kind, "never_loads", {**ITEMS[kind], "trace": "always"})
     assert {state["entity_id"] for state in core.states() if kind in state["entity_id"]} == before
 
 

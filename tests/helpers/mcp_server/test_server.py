@@ -104,6 +104,7 @@ def test_every_tool_over_stdio(paths):
 def test_an_automation_with_masked_values_is_edited_and_keeps_them(house):
     hook = {"trigger": "webhook", "webhook_id": "made-up-hook-17", "local_only": True}
     disarm = {"action": "alarm_control_panel.alarm_disarm", "data": {"code": 4711}}
+    disarm["entity_id"] = "all"
     config = {
         "alias": "A",
         "triggers": [hook, {"trigger": "time", "at": "07:00:00"}],

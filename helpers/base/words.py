@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from typing import Any
 
@@ -34,9 +34,17 @@ def suggestion(name: str, known: Collection[str]) -> str:
     domain, _, rest = name.partition(".")
     prefix = f"{domain}."
     siblings = [other[len(prefix) :] for other in known if other.startswith(prefix)]
-    near = [prefix + match for match in get_close_matches(rest, siblings)]
-    near += sorted(other for other in known if other.endswith(f".{rest}"))
-    return f"; did you mean {', '.join(near[:3])}?" if near else ""
+    found = [prefix + match for match in get_close_matches(rest, siblings)]
+    found += sorted(other for other in known if other.endswith(f".{rest}"))
+    return f"; did you mean {', '.join(found[:3])}?" if found else ""
+
+
+def near(word: object, known: Iterable[object], likeness: float = 0.7) -> str:
+    """Return "; did you mean ...?" with the nearest of the known words, or nothing."""
+    by_lower = {str(one).lower(): str(one) for one in known}
+    matches = get_close_matches(str(word).lower(), by_lower, 1, likeness)
+    matches = matches or [one for one in by_lower if str(word).lower() in one.split("_")]
+    return f"; did you mean {by_lower[matches[0]]}?" if matches else ""
 
 
 def filter_rows(

@@ -1,8 +1,8 @@
 import pytest
 
 from helpers.base.errors import UserError
+from helpers.checks.audit import audit_config
 from helpers.ha.core import Core
-from helpers.house.audit import audit_config
 from tests.waiting import free_port
 
 HEALTHY = {
@@ -43,11 +43,12 @@ scene: !include scenes.yaml
     - {action: input_boolean.toggle, entity_id: input_boolean.guest}
     - action: "light.turn_{{ states('sensor.new_one') }}{# states('sensor.commented') #}"
     - wait_template: "{{ states('sensor.' ~ room) }} {{ states.light | count }}"
-    - {action: notify.send_message, data: {data: {actions: [{action: open.door}]}}}
+    - action: notify.persistent_notification
+      data: {message: a, data: {actions: [{action: open.door}]}}
 """,
-    "one_each/a.yaml": "id: two\nuse_blueprint: {path: me/motion.yaml, input: {}}\n",
+    "one_each/a.yaml": "use_blueprint: {path: me/motion.yaml, input: {a: sun.sun, b: 1}}\n",
     "one_each/.hidden.yaml": "[",
-    "lists/deep/b.yaml": "- id: three\n",
+    "lists/deep/b.yaml": "- {id: three, triggers: [], actions: []}\n",
     "lists/empty.yaml": "# nothing yet\n",
     "scripts/a.yaml": "new: {sequence: [], variables: {code: !secret code}}\n",
     "packages/guest/secrets.yaml": "label: Guest\n",
@@ -60,6 +61,7 @@ template:
     "blueprints/automation/me/motion.yaml": """\
 blueprint: {name: Motion, domain: automation, input: {a: , part: {input: {b: }}}}
 triggers: [{trigger: state, entity_id: !input a, for: !input b}]
+actions: []
 """,
     "esphome/node.yaml": "value: !lambda return 1;\n",
 }

@@ -1,0 +1,1 @@
+"""The rules by which a configuration is judged, for Change Desk, the audit and the saving tools."""

@@ -1,0 +1,1 @@
+"""Who refers to what: one index over YAML, templates, dashboards, helpers and energy settings."""
