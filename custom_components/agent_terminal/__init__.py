@@ -1,5 +1,6 @@
 """Lets automations, scripts and Assist use the Agent Terminal add-on."""
 
+from homeassistant.components import websocket_api
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant
@@ -8,6 +9,7 @@ from homeassistant.helpers.typing import ConfigType
 
 from .const import DOMAIN
 from .coordinator import Coordinator
+from .replay.command import replay
 from .services import register_actions
 
 PLATFORMS = [Platform.BINARY_SENSOR, Platform.SENSOR]
@@ -16,6 +18,7 @@ CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
 
 async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
     register_actions(hass)
+    websocket_api.async_register_command(hass, replay)
     return True
 
 

@@ -8,7 +8,7 @@ MCP_NAME = "agent-terminal"
 MCP_VARIABLES = ("HA_URL", "HA_TOKEN", "HA_TIMEOUT", "SUPERVISOR_URL", "SUPERVISOR_TOKEN")
 # For an agent that ignores the tools' own read-only marks.
 READ_ONLY_TOOLS = (
-    *("ha_status", "find", "check_config", "get_state", "get_traces"),
+    *("ha_status", "find", "check_config", "get_state", "get_traces", "replay_automation"),
     *("get_automation", "get_scene", "get_script", "get_dashboard", "get_history", "get_logs"),
     *("list_entities", "list_services", "list_devices", "list_registry_entities"),
 )

@@ -14,6 +14,7 @@ READS = (
     "ha-(api|ws|toolbox)",
     "ha-site-memory (find|status|refresh)",
     "ha-mcp-status",
+    "ha-replay",
     "ha-monitor (status|once)",
     "ha-cli config",
     "ha-cli (rename|dashboard|helper|organize|statistic) --dry-run",

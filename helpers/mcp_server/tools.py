@@ -22,6 +22,7 @@ from helpers.house.report import Report
 from helpers.house.schedule import schedule_entity
 from helpers.house.status import ha_status
 from helpers.house.validation import check_config
+from helpers.replay.tool import replay_automation, with_replay
 
 
 class Tool(NamedTuple):
@@ -91,7 +92,8 @@ def item_tools(kind: Kind, shape: str) -> list[Tool]:
         config: Json,
         allow_unknown: bool = False,
     ) -> Json:
-        return items.set_item(core, paths, kind, id, config, allow_unknown)
+        saved = items.set_item(core, paths, kind, id, config, allow_unknown)
+        return with_replay(core, paths, saved) if kind == "automation" else saved
 
     def delete(core: Core, paths: Paths, id: str) -> Json:  # noqa: A002
         return items.delete_item(core, paths, kind, id)
@@ -142,6 +144,14 @@ TOOLS = [
         show_dashboard,
         """The dashboards. With a path as place, its views and cards; with one of their places,
         its config.""",
+    ),
+    Tool(
+        "replay_automation",
+        replay_automation,
+        """What an automation (name), or a draft (config), would have done on the recorded history:
+        7 days, or start to end. It acts on nothing. Use it to prove a change, or to learn why one
+        did not run. What-if: at is one moment, with no history; set is ENTITY=STATE[@TIME]; event
+        is TYPE[=JSON][@TIME]. A time is like 22:00, yesterday 22:00, sunset or ISO.""",
     ),
     Tool(
         "check_config",

@@ -68,6 +68,8 @@ FOR_PAGE = FOR_INTEGRATION | {
     "desk/reload": Operation(PROCESS, lambda: operations.desk.reload),
     "desk/restart": Operation(PROCESS, lambda: operations.desk.restart),
     "desk/checkpoint": Operation(PROCESS, lambda: operations.desk.checkpoint),
+    "replay/changed": Operation(PROCESS, lambda: operations.replay.changed),
+    "replay/compare": Operation(DISPOSABLE_PROCESS, lambda: operations.replay.compare),
     "house/observe": Operation(PROCESS, lambda: operations.house.observe),
     "house/logs": Operation(PROCESS, lambda: operations.house.logs),
     "house/mcp": Operation(PROCESS, lambda: operations.house.mcp),

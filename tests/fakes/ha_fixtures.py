@@ -4,6 +4,7 @@ import pytest
 
 from helpers.base.paths import Paths
 from tests.fakes.core import RealCore
+from tests.fakes.recorded_home import RecordedHome
 from tests.fakes.supervisor import StandInSupervisor
 
 
@@ -12,6 +13,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "running_core" in item.fixturenames and not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group("core"))
+        if "recorded_home" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("recorded"))
 
 
 @pytest.fixture(scope="session")
@@ -48,3 +51,19 @@ def house(real_core, tmp_path, monkeypatch):
     for name, value in (real_core.environment() | paths.environment()).items():
         monkeypatch.setenv(name, value)
     return paths
+
+
+@pytest.fixture(scope="session")
+def running_recorded_home(tmp_path_factory):
+    with RecordedHome(tmp_path_factory.mktemp("recorded") / "config") as core:
+        yield core
+
+
+@pytest.fixture
+def recorded_home(running_recorded_home, monkeypatch):
+    """A second shared Core, with our integration and a past. The environment points at it."""
+    home = running_recorded_home
+    for name, value in (home.environment() | home.paths.environment()).items():
+        monkeypatch.setenv(name, value)
+    yield home
+    home.reset()

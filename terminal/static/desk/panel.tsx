@@ -3,12 +3,13 @@ import type { App } from "../app";
 import { addStyles } from "../base/dom";
 import { mountPanel, type ViewPanel } from "../panels/mount";
 import css from "./desk.css";
+import replayCss from "./replay.css";
 import { DeskView, type WantedEntry } from "./view";
 
 const roomy = matchMedia("(min-width: 1000px)");
 let current: ViewPanel | undefined;
 
-addStyles(css);
+addStyles(css + replayCss);
 
 /** Open the panel, or close it if it is open. */
 export function open(app: App): void {

@@ -5,6 +5,7 @@ import { desk, type Overview, type Summary } from "../panels/operations";
 import { Button } from "../panels/widgets";
 import { FileView } from "./diff";
 import { Fold, List, plural, some, Tag, when } from "./parts";
+import { Replays } from "./replay";
 import { Irreversible, UndoButton } from "./undo";
 
 const OPEN_LINES = 300; // past this many, further files start folded
@@ -91,7 +92,7 @@ function Turn({ entry, open, wanted }: { entry: Summary; open: boolean; wanted?:
   );
 }
 
-function Diffs({ id, kind, revision, undone }: Summary) {
+function Diffs({ id, kind, revision, undone, state }: Summary) {
   const { data, error } = useLive(null, () => desk.detail({ id }), revision);
   if (error) return <p class="bad">{error}</p>;
   if (!data) return <p class="muted">Loading…</p>;
@@ -100,6 +101,7 @@ function Diffs({ id, kind, revision, undone }: Summary) {
     return <p class="muted">Nothing had changed since the checkpoint before.</p>;
   }
   const canUndo = files.length > 0 && undone !== "fully";
+  const hasYaml = data.files.some(({ name }) => /\.ya?ml$/.test(name));
   let lines = 0;
   return (
     <>
@@ -111,6 +113,7 @@ function Diffs({ id, kind, revision, undone }: Summary) {
         </div>
       )}
       <Irreversible actions={data.irreversible} />
+      {hasYaml && state !== "running" && <Replays id={id} revision={revision} />}
       {files.map((file, index) => {
         const open = lines < OPEN_LINES && !file.name.startsWith(".storage/");
         lines += file.lines.length + 10;

@@ -360,6 +360,57 @@ export interface Applied {
   not_working: string[];
 }
 
+/** @see terminal/operations/replay.py AutomationQuery */
+export interface AutomationQuery {
+  id: number;
+  index: number;
+}
+
+/** @see helpers/replay/timeline.py Tick */
+export interface Tick {
+  minute: number;
+  mark: "changed" | "error" | "gone" | "idle" | "new" | "same" | "unknown";
+}
+
+/** @see helpers/replay/timeline.py RunLine */
+export interface RunLine {
+  time: string;
+  kind: "call" | "failed" | "other" | "passed" | "trigger";
+  text: string;
+  detail: string;
+}
+
+/** @see helpers/replay/timeline.py TimelineRun */
+export interface TimelineRun {
+  time: string;
+  mark: "changed" | "error" | "gone" | "idle" | "new" | "same" | "unknown";
+  title: string;
+  after: RunLine[];
+  before: RunLine[];
+}
+
+/** @see helpers/replay/timeline.py TimelineDay */
+export interface TimelineDay {
+  label: string;
+  first_minute: number;
+  last_minute: number;
+  before: Tick[];
+  after: Tick[];
+  count: number;
+  runs: TimelineRun[];
+  left_out: number;
+}
+
+/** @see helpers/replay/timeline.py Timeline */
+export interface Timeline {
+  headline: string;
+  has_before: boolean;
+  is_whole: boolean;
+  warnings: string[];
+  notes: string[];
+  days: TimelineDay[];
+}
+
 /** @see helpers/consult/evidence.py Sections */
 export interface Sections {
   summary: string;
@@ -582,6 +633,13 @@ export const desk = {
   restart: (request: ApplyOptions) => call<Applied>("desk/restart", request),
   /** Take a checkpoint. @see terminal/operations/desk.py checkpoint */
   checkpoint: () => call<null>("desk/checkpoint"),
+};
+
+export const replay = {
+  /** Return the names of the automations that the entry added or changed. @see terminal/operations/replay.py changed */
+  changed: (request: EntryId) => call<string[]>("replay/changed", request),
+  /** Return one automation's last seven days, or nothing if the integration is missing. @see terminal/operations/replay.py compare */
+  compare: (request: AutomationQuery) => call<Timeline | null>("replay/compare", request),
 };
 
 export const house = {

@@ -1,0 +1,169 @@
+"""Feeds the history to Core. An entity's is fetched only once something reads or watches it."""
+
+import contextvars
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import orjson
+from homeassistant.components.homeassistant.triggers import event as event_trigger
+from homeassistant.const import EVENT_STATE_CHANGED
+from homeassistant.core import Context, EventBus, HomeAssistant, State, StateMachine
+from homeassistant.helpers import event as event_helper
+from homeassistant.helpers.template import render_complex
+
+from . import clock, link, steps
+from .result import Result
+from .timeline import Timeline
+
+MAX_ENTITIES = 2_000
+ATTRIBUTE_READ = re.compile(r"""(?:attribute":"|attributes\W+|state_attr\W[^,]*,\W*)(\w+)""")
+
+
+class History:
+    def __init__(self, hass: HomeAssistant, job: dict[str, Any], configs: object) -> None:
+        self._hass, self._job = hass, job
+        self._states = hass.states._states
+        self._read_attributes = set(ATTRIBUTE_READ.findall(link.encode(configs).decode()))
+        self.watched: dict[str, set[str]] = {}  # with the states that each has had
+        self._event_types: set[str] = set()
+        self._entity_ids = [*job["entities"], *(one[0] for one in job["states"])]
+        self.timelines: dict[str, Timeline] = {}
+        self.simulated: set[str] = set()  # entities that exist here, and so write their own states
+        self.own_contexts: set[str] = set()  # those of the automation's real runs
+
+    def install(self, on_sun: Callable[[], None]) -> None:
+        """Step in wherever Core reads or watches states, or listens to an event for a trigger."""
+        self._on_sun = on_sun
+        track, attach, listen = (
+            event_helper._async_track_event,
+            event_trigger.async_attach_trigger,
+            EventBus.async_listen,
+        )
+
+        def tracking(tracker: Any, hass: HomeAssistant, keys: Any, *rest: Any, **more: Any) -> Any:
+            if tracker.event_type == EVENT_STATE_CHANGED:
+                for key in [keys] if isinstance(keys, str) else keys:
+                    self._watch([key] if "." in key else self._ids_in(key))
+            return track(tracker, hass, keys, *rest, **more)
+
+        async def attaching(hass: Any, config: Any, action: Any, info: Any, **more: Any) -> Any:
+            wanted = [config["event_type"], config.get("event_data", {})]
+            kinds, data = render_complex(wanted, info["variables"], limited=True)
+            for kind in kinds:
+                if kind != EVENT_STATE_CHANGED:
+                    self._follow_events(kind)
+                else:
+                    self._watch([data["entity_id"]] if "entity_id" in data else self._ids_in(None))
+            return await attach(hass, config, action, info, **more)
+
+        def listening(bus: EventBus, kind: Any, *rest: Any, **more: Any) -> Any:
+            if kind == "tag_scanned":
+                self._follow_events(kind)
+            elif kind == EVENT_STATE_CHANGED and len(rest) == 1 and not more:  # unfiltered
+                self._watch(list(self.timelines))
+            return listen(bus, kind, *rest, **more)
+
+        event_helper._async_track_event = tracking
+        event_trigger.async_attach_trigger = attaching
+        EventBus.async_listen = listening
+        StateMachine.get = lambda _, entity_id: self._get(entity_id.lower())
+        StateMachine.is_state = lambda _, entity_id, value: (
+            getattr(self._get(entity_id.lower()), "state", None) == value
+        )
+        StateMachine.async_all = lambda _, domain_filter=None: self._all(domain_filter)
+        StateMachine.async_entity_ids = lambda _, domain_filter=None: self._ids_in(domain_filter)
+        StateMachine.async_entity_ids_count = lambda _, domains=None: len(self._ids_in(domains))
+
+    def timeline(self, entity_id: str) -> Timeline:
+        return Timeline(self._job, entity_id, self._read_attributes)
+
+    def put(self, entity_id: str, state: State | None) -> None:
+        """Set a state without an event."""
+        if state:
+            self._states[entity_id] = state
+        elif entity_id in self._states:
+            del self._states[entity_id]
+
+    def call_at(self, when: float, function: Callable[..., None], *arguments: Any) -> None:
+        """Call a function as part of no run."""
+        self._hass.loop.call_at(when, function, *arguments, context=contextvars.Context())
+
+    def _get(self, entity_id: str) -> State | None:
+        if (timeline := self._advance(entity_id)) and timeline.is_unknown:
+            Result.current.read_unknown(entity_id)
+        state = self._states.get(entity_id)
+        steps.note_read(entity_id, state)
+        return state
+
+    def _all(self, domains: str | Iterable[str] | None) -> list[State]:
+        return [state for one in self._ids_in(domains) if (state := self._get(one))]
+
+    def _ids_in(self, domains: str | Iterable[str] | None) -> list[str]:
+        wanted = [domains] if isinstance(domains, str) else domains
+        starts = "" if wanted is None else tuple(f"{domain.lower()}." for domain in wanted)
+        return list(dict.fromkeys(one for one in self._entity_ids if one.startswith(starts)))
+
+    def _advance(self, entity_id: str) -> Timeline | None:
+        """Bring an entity up to the clock. Only one that is watched goes through each change."""
+        if not (timeline := self.timelines.get(entity_id)):
+            if entity_id in self.simulated or "." not in entity_id:
+                return None
+            if entity_id == "sun.sun" and all(one[0] != entity_id for one in self._job["states"]):
+                self._on_sun()  # its position is not recorded
+            if len(self.timelines) >= MAX_ENTITIES:
+                Result.current.give_up(f"it reads more than {MAX_ENTITIES:,} entities")
+            timeline = self.timelines[entity_id] = self.timeline(entity_id)
+            self.put(entity_id, timeline.state())
+        shown = timeline.row
+        while timeline.upcoming and timeline.upcoming.time <= clock.now:
+            timeline.step()
+            if entity_id in self.watched:
+                self._announce(timeline)
+        if timeline.row is not shown and entity_id not in self.watched:
+            self.put(entity_id, timeline.state())
+        return timeline
+
+    def _announce(self, timeline: Timeline) -> None:
+        entity_id, new = timeline.entity_id, timeline.state()
+        data = {"entity_id": entity_id, "old_state": self._states.get(entity_id), "new_state": new}
+        self.put(entity_id, new)
+        self.watched[entity_id].add(timeline.row.state)
+        self._hass.bus.async_fire_internal(
+            EVENT_STATE_CHANGED, data, context=new and new.context, time_fired=timeline.row.time
+        )
+
+    def _watch(self, entity_ids: Iterable[str]) -> None:
+        for entity_id in map(str.lower, entity_ids):
+            if timeline := self._advance(entity_id):
+                if timeline.is_unknown:
+                    Result.current.read_unknown(entity_id)
+                if entity_id not in self.watched:
+                    self.watched[entity_id] = {timeline.row.state}
+                    self._feed(entity_id)
+
+    def _feed(self, entity_id: str) -> None:
+        if upcoming := self._advance(entity_id).upcoming:
+            self.call_at(upcoming.time, self._feed, entity_id)
+
+    def _follow_events(self, kind: str) -> None:
+        job = self._job
+        if kind in self._event_types or job["is_moment"]:
+            return
+        self._event_types.add(kind)
+        if not link.ask("event", kind):
+            Result.current.gaps["The recorder leaves out {} events."].add(kind)
+        elif job["oldest"] is None or job["start"] < job["oldest"]:
+            since = clock.words(job["oldest"] or job["now"])
+            Result.current.gaps[f"There is no history of {{}} events before {since}."].add(kind)
+        self._fire_next(kind, link.rows("events", kind, clock.now, job["end"]))
+
+    def _fire_next(self, kind: str, rows: Iterator[list[Any]], row: Any = None) -> None:
+        if row:
+            when, text, *ids = row
+            data, context = orjson.loads(text or "{}"), Context(*ids)
+            is_timers = kind.startswith("timer.") and data.get("entity_id") in self.simulated
+            if not is_timers and context.id not in self.own_contexts:  # the replay fires its own
+                self._hass.bus.async_fire_internal(kind, data, context=context, time_fired=when)
+        if row := next(rows, None):
+            self.call_at(row[0], self._fire_next, kind, rows, row)
