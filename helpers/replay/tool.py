@@ -58,7 +58,7 @@ def with_replay(core: Core, paths: Paths, saved: Json) -> Json:
     """Add the last seven days to what a save returns. The save stands, whatever happens here."""
     try:
         found = replay_one(core, paths, saved["id"], None, {}, AFTER_SAVE_S)
-    except UserError as error:
+    except Exception as error:
         return {**saved, "replay": [f"Not replayed. {error}"]}
     from_replay = [f"Replay: {warning}" for warning in warnings(found)]
     return {**saved, "warnings": saved["warnings"] + from_replay, "replay": summary(found)}

@@ -81,6 +81,9 @@ def test_every_tool_over_stdio(paths):
         helper = await use("set_helper", name="counter", settings={"name": "Mcp"})
         assert helper["entities"] == ["counter.mcp"]
         await use("organize", changes={"entities": {"counter.mcp": {"area": "Kitchen"}}})
+        used.add("replay_automation")  # which needs the integration; tests/helpers/replay has that
+        refused = await client.call_tool("replay_automation", {"config": {}, "set": ["a.b=c"]})
+        assert "press Install" in refused.content[0].text
         assert "valid: true" in await use("check_config")
         device, name, *_ = (await use("list_devices", pattern="kitchen_sink"))[1].split(" | ")
         assert (await use("remove_device", device_id=device))["removed"] == name

@@ -32,8 +32,7 @@ def key_of(hass: HomeAssistant, entity_id: str) -> str:
     return entry.unique_id if entry else entity_id.partition(".")[2]
 
 
-async def set_up_helpers(hass: HomeAssistant, history: History, entity_ids: list[str]) -> None:
-    timelines = [history.timeline(entity_id) for entity_id in entity_ids]
+async def set_up_helpers(hass: HomeAssistant, history: History, timelines: list[Timeline]) -> None:
     configs = defaultdict[str, dict[str, Any]](dict)
     at_start: dict[str, State] = {}
     for timeline in timelines:

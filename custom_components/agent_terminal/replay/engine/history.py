@@ -1,33 +1,34 @@
 """Feeds the history to Core. An entity's is fetched only once something reads or watches it."""
 
 import contextvars
-import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import orjson
 from homeassistant.components.homeassistant.triggers import event as event_trigger
-from homeassistant.const import EVENT_STATE_CHANGED
+from homeassistant.const import EVENT_HOMEASSISTANT_STARTED, EVENT_STATE_CHANGED
 from homeassistant.core import Context, EventBus, HomeAssistant, State, StateMachine
 from homeassistant.helpers import event as event_helper
 from homeassistant.helpers.template import render_complex
+from homeassistant.helpers.template.states import AllStates
 
 from . import clock, link, steps
 from .result import Result
 from .timeline import Timeline
 
 MAX_ENTITIES = 2_000
-ATTRIBUTE_READ = re.compile(r"""(?:attribute":"|attributes\W+|state_attr\W[^,]*,\W*)(\w+)""")
 
 
 class History:
-    def __init__(self, hass: HomeAssistant, job: dict[str, Any], configs: object) -> None:
+    def __init__(self, hass: HomeAssistant, job: dict[str, Any]) -> None:
         self._hass, self._job = hass, job
         self._states = hass.states._states
-        self._read_attributes = set(ATTRIBUTE_READ.findall(link.encode(configs).decode()))
         self.watched: dict[str, set[str]] = {}  # with the states that each has had
         self._event_types: set[str] = set()
-        self._entity_ids = [*job["entities"], *(one[0] for one in job["states"])]
+        self._by_domain = defaultdict[str, list[str]](list)
+        for entity_id in dict.fromkeys([*job["entities"], *(one[0] for one in job["states"])]):
+            self._by_domain[entity_id.partition(".")[0]].append(entity_id)
         self.timelines: dict[str, Timeline] = {}
         self.simulated: set[str] = set()  # entities that exist here, and so write their own states
         self.own_contexts: set[str] = set()  # those of the automation's real runs
@@ -35,11 +36,8 @@ class History:
     def install(self, on_sun: Callable[[], None]) -> None:
         """Step in wherever Core reads or watches states, or listens to an event for a trigger."""
         self._on_sun = on_sun
-        track, attach, listen = (
-            event_helper._async_track_event,
-            event_trigger.async_attach_trigger,
-            EventBus.async_listen,
-        )
+        track, attach = event_helper._async_track_event, event_trigger.async_attach_trigger
+        listen, iterate = EventBus.async_listen, AllStates.__iter__
 
         def tracking(tracker: Any, hass: HomeAssistant, keys: Any, *rest: Any, **more: Any) -> Any:
             if tracker.event_type == EVENT_STATE_CHANGED:
@@ -51,10 +49,12 @@ class History:
             wanted = [config["event_type"], config.get("event_data", {})]
             kinds, data = render_complex(wanted, info["variables"], limited=True)
             for kind in kinds:
-                if kind != EVENT_STATE_CHANGED:
-                    self._follow_events(kind)
-                else:
+                if kind == EVENT_STATE_CHANGED:
                     self._watch([data["entity_id"]] if "entity_id" in data else self._ids_in(None))
+                elif kind != EVENT_HOMEASSISTANT_STARTED:  # which each restart fires anyway
+                    self._follow_events(kind)
+            if isinstance(about := data.get("entity_id"), str) and about not in self.simulated:
+                self._advance(about)  # if it has no history, nor have its events
             return await attach(hass, config, action, info, **more)
 
         def listening(bus: EventBus, kind: Any, *rest: Any, **more: Any) -> Any:
@@ -64,6 +64,11 @@ class History:
                 self._watch(list(self.timelines))
             return listen(bus, kind, *rest, **more)
 
+        def iterating(states: AllStates) -> Any:
+            self._all(None)  # this one goes round the state machine's methods
+            return iterate(states)
+
+        AllStates.__iter__ = iterating
         event_helper._async_track_event = tracking
         event_trigger.async_attach_trigger = attaching
         EventBus.async_listen = listening
@@ -74,9 +79,6 @@ class History:
         StateMachine.async_all = lambda _, domain_filter=None: self._all(domain_filter)
         StateMachine.async_entity_ids = lambda _, domain_filter=None: self._ids_in(domain_filter)
         StateMachine.async_entity_ids_count = lambda _, domains=None: len(self._ids_in(domains))
-
-    def timeline(self, entity_id: str) -> Timeline:
-        return Timeline(self._job, entity_id, self._read_attributes)
 
     def put(self, entity_id: str, state: State | None) -> None:
         """Set a state without an event."""
@@ -101,8 +103,8 @@ class History:
 
     def _ids_in(self, domains: str | Iterable[str] | None) -> list[str]:
         wanted = [domains] if isinstance(domains, str) else domains
-        starts = "" if wanted is None else tuple(f"{domain.lower()}." for domain in wanted)
-        return list(dict.fromkeys(one for one in self._entity_ids if one.startswith(starts)))
+        found = self._by_domain if wanted is None else map(str.lower, wanted)
+        return [entity_id for domain in found for entity_id in self._by_domain.get(domain, ())]
 
     def _advance(self, entity_id: str) -> Timeline | None:
         """Bring an entity up to the clock. Only one that is watched goes through each change."""
@@ -113,7 +115,7 @@ class History:
                 self._on_sun()  # its position is not recorded
             if len(self.timelines) >= MAX_ENTITIES:
                 Result.current.give_up(f"it reads more than {MAX_ENTITIES:,} entities")
-            timeline = self.timelines[entity_id] = self.timeline(entity_id)
+            timeline = self.timelines[entity_id] = Timeline(self._job, entity_id)
             self.put(entity_id, timeline.state())
         shown = timeline.row
         while timeline.upcoming and timeline.upcoming.time <= clock.now:

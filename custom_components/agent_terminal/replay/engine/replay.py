@@ -24,10 +24,14 @@ from .actions import Actions, script_yaml
 from .helpers import SETTINGS, key_of, set_up_helpers
 from .history import History
 from .result import MAX_NAMED, Result, current_run
+from .timeline import Timeline
 
 SUN = "sun.sun"
 AFTERMATH_S = 86_400  # for which what a moment has set off may go on
-RANDOM = re.compile(r"\|\s*(random|shuffle)\b|\bshuffle\(")
+UNKNOWABLE = {  # in templates
+    r"\|\s*random\b|\bshuffle\b": "It draws random values, which differ each time.",
+    r"\blast_reported\b": "It reads last_reported, and the history holds only changes.",
+}
 
 
 class Replay:
@@ -53,7 +57,7 @@ class Replay:
             if entity_id.startswith("script.")
         }
         entry = self._register()
-        self._history = history = History(hass, job, [self._config, scripts])
+        self._history = history = History(hass, job)
         history.simulated = {entry.entity_id, *self._simulated}
         last_triggered = self._read_real_runs(entry.entity_id)
         actions = Actions(hass, job, entry.entity_id, self._simulate)
@@ -61,8 +65,9 @@ class Replay:
         actions.install()
         steps.install()
         random.seed(0)
-        if RANDOM.search(str([self._config, scripts])):
-            self._result.notes["It draws random values, which differ each time."] = set()
+        for pattern, sentence in UNKNOWABLE.items():
+            if re.search(pattern, str([self._config, scripts])):
+                self._result.gaps[sentence] = set()
 
         await self._set_up_simulated(scripts)
         logging.getLogger().addHandler(_Problems(logging.WARNING))
@@ -138,7 +143,7 @@ class Replay:
             component = EntityComponent(logging.getLogger(__name__), "sun", hass)
             await component.async_add_entities([Sun(hass)])
         helpers = [one for one in self._simulated if one.partition(".")[0] in SETTINGS]
-        await set_up_helpers(hass, self._history, helpers)
+        await set_up_helpers(hass, self._history, [Timeline(self._job, one) for one in helpers])
         for key, script in scripts.items():
             await async_validate_config_item(hass, key, script)  # which raises; setting up does not
         if scripts:

@@ -15,7 +15,10 @@ WITHOUT_DEVICES = ("entity", "helper", "system")  # kinds of integration
 CORE_TRIGGERS = ("device", "event", "numeric_state", "state", "time", "time_pattern")
 COMPUTED = ("moon", "sun", "template")
 # These are of the kinds above, but listen to something other than states and events.
-UNRECORDED = ("calendar", "conversation", "persistent_notification", "todo", "webhook")
+UNRECORDED = (
+    *("calendar", "conversation", "geo_location"),
+    *("persistent_notification", "todo", "webhook"),
+)
 
 
 class StandIn:

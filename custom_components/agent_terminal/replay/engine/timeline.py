@@ -1,6 +1,7 @@
 """One entity's states through the period: recorded, made up, or unknown."""
 
 import math
+import re
 from collections.abc import Iterator
 from itertools import chain, takewhile
 from typing import Any, NamedTuple
@@ -9,12 +10,37 @@ import orjson
 from homeassistant.const import STATE_UNKNOWN
 from homeassistant.core import Context, State
 from homeassistant.util.dt import utc_from_timestamp
+from homeassistant.util.read_only_dict import ReadOnlyDict
 
 from . import clock, link
 from .result import Result
 
 LONG_AGO_S = 86_400
 START_UP_S = 600  # within this time of the history's start, every entity has its first state
+# Attributes that the recorder leaves out, and that say what an entity is rather than how it is.
+STEADY = re.compile(
+    r"attribution|editable|entity_id|options|restored|(supported|min|max|has)_\w+|\w+_(list|modes)"
+)
+
+
+class _Attributes(ReadOnlyDict[str, Any]):
+    """Attributes that report the reading of one that has no history."""
+
+    entity_id: str
+    doubtful: set[str]
+
+    def __getitem__(self, key: str) -> Any:
+        if key in self.doubtful:
+            name = f"{key} of {self.entity_id}"
+            Result.current.gaps["The recorder leaves out {}; the present value is used."].add(name)
+            Result.current.read_unknown(name)
+        return super().__getitem__(key)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        try:
+            return self[key]
+        except KeyError:
+            return default
 
 
 class Row(NamedTuple):
@@ -30,16 +56,13 @@ class Row(NamedTuple):
 class Timeline:
     """`row` is the one in force, and `upcoming` the next."""
 
-    def __init__(self, job: dict[str, Any], entity_id: str, read_attributes: set[str]) -> None:
+    def __init__(self, job: dict[str, Any], entity_id: str) -> None:
         self.entity_id, self._job = entity_id, job
         about = link.ask("entity", entity_id)
         self.present: dict[str, Any] = about["attributes"]
-        unrecorded = set() if job["is_moment"] else set(about["unrecorded"])
-        self._unrecorded = {key: self.present[key] for key in unrecorded & self.present.keys()}
-        self._lacks_attribute = bool(unrecorded & read_attributes)
-        for name in unrecorded & read_attributes:
-            sentence = "The recorder leaves out {}, so the present value stands in."
-            Result.current.gaps[sentence].add(f"{name} of {entity_id}")
+        unrecorded = [] if job["is_moment"] else about["unrecorded"]
+        self._unrecorded = {key: self.present[key] for key in unrecorded if key in self.present}
+        self._doubtful = {key for key in unrecorded if not STEADY.fullmatch(key)}
         if name := self.present.get("friendly_name"):
             Result.current.names[entity_id] = str(name)
         self._unknown = Row(job["start"] - LONG_AGO_S, STATE_UNKNOWN, None, None)
@@ -49,7 +72,7 @@ class Timeline:
 
     @property
     def is_unknown(self) -> bool:
-        return self.row is self._unknown or self._lacks_attribute
+        return self.row is self._unknown
 
     def step(self) -> None:
         self.row, self.upcoming = self.upcoming, next(self._rows, None)
@@ -59,7 +82,7 @@ class Timeline:
         if not row.state:
             return None
         updated = utc_from_timestamp(row.time)
-        return State(
+        state = State(
             self.entity_id,
             row.state,
             self._unrecorded | orjson.loads(row.attributes) if row.attributes else self.present,
@@ -69,6 +92,10 @@ class Timeline:
             context=Context(row.user_id, row.parent_id, row.context_id),
             validate_entity_id=False,
         )
+        if self._doubtful:
+            state.attributes = _Attributes(state.attributes)
+            state.attributes.entity_id, state.attributes.doubtful = self.entity_id, self._doubtful
+        return state
 
     def _all_rows(self, about: dict[str, Any]) -> Iterator[Row]:
         """Yield the state at the start, then each change. A made-up state ends the history."""
