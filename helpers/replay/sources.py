@@ -82,8 +82,7 @@ class Sources:
 
     def _parse(self, text: str, name: str) -> Any:
         loader = self._loader
-        parser = Parser(text, loader.config / name, loader.follow, lambda *_: None)
-        return parser.value(parser.tree())
+        return Parser(loader.config / name, loader.follow, lambda *_: None).parse(text)
 
     def _automations(self, value: Any) -> Iterator[Any]:
         if isinstance(value, list):

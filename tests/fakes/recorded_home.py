@@ -23,6 +23,7 @@ recorder:
 sun:
 demo:
 past:
+mobile_app:
 shell_command: {touch: "/usr/bin/touch {{ file }}"}
 input_boolean: {guest: , greeted: }
 input_number: {limit: {min: 0, max: 100, initial: 45}}

@@ -44,6 +44,9 @@
   actions:
     action: past.note
     data: {open: "{{ states.binary_sensor | selectattr('state', 'eq', 'on') | map(attribute='entity_id') | sort }}"}
+- id: template_over_all_states
+  triggers: *motion
+  actions: {action: past.note, data: {sad: "{{ states | selectattr('state', 'eq', 'sad') | list | count }}"}}
 - id: computed_entity_and_number_keys
   variables: {which: {1: lux}}
   triggers: *motion

@@ -29,6 +29,13 @@ NIGHT = """\
   conditions: {condition: numeric_state, entity_id: sensor.stairs_lux, below: 30}
   actions: {action: past.note, data: {code: !secret door_code, text: !secret door_code}}
 """
+DIMMED = f"""\
+triggers:
+  - trigger: light.brightness_changed
+    target: {{entity_id: light.bed_light}}
+    options: {{threshold: {{type: any}}}}
+{NOTE}
+"""
 FEEDS_ITSELF = """\
 mode: queued
 triggers: [{trigger: time, at: "12:00"}, {trigger: state, entity_id: input_boolean.guest}]
@@ -143,6 +150,8 @@ def test_what_cannot_be_known_is_named_and_never_shown_as_would_not_have_run(rec
     now = time.time()
     recorded_home.record([(None, "sensor.private", "1"), (now - 7_200, "sensor.young", "1")])
     with recorded_home.client() as core:
+        for brightness in (10, 20):
+            core.call("light.turn_on", {"entity_id": "light.bed_light", "brightness": brightness})
         device = core.ws("config/device_registry/list")[0]["id"]
     cases = {
         f"triggers: {{trigger: webhook, webhook_id: a}}\n{NOTE}": "no history: webhook",
@@ -152,6 +161,7 @@ def test_what_cannot_be_known_is_named_and_never_shown_as_would_not_have_run(rec
         f"triggers: {{trigger: state, entity_id: sensor.young, to: '5'}}\n{NOTE}": "young before",
         provided("states('sensor.private') | float > 0"): "The recorder leaves out sensor.private",
         provided("state_attr('light.bed_light', 'brightness') == 1"): "brightness of light.bed",
+        DIMMED: "brightness of light.bed_light",
         doing("[{action: past.answer, response_variable: r}, {condition: '{{ r.a }}'}]"): (
             "The response of past.answer"
         ),
@@ -198,6 +208,17 @@ def test_mistakes_and_runaways_are_warnings(recorded_home):
 )
 def test_bad_input_is_named(ha_replay, arguments, draft, cause):
     assert cause in ha_replay(*arguments, draft=draft, exit_code=1)
+
+
+def test_a_script_from_cores_blueprint_is_followed_as_the_files_have_it(recorded_home, ha_replay):
+    with recorded_home.client() as core:
+        device = core.ws("config/device_registry/list")[0]["id"]
+    inputs = f"{{notify_device: {device}, message: Sure}}"
+    blueprint = f"{{path: homeassistant/confirmable_notification.yaml, input: {inputs}}}"
+    (recorded_home.config / "scripts.yaml").write_text(f"ask: {{use_blueprint: {blueprint}}}")
+    (run,) = ha_replay("--json", "--at", "12:00", draft=doing("{action: script.ask}"))["runs"]
+    assert run["outcome"] == "running"  # nobody answers
+    assert [call["data"].get("message") for call in run["calls"]] == [None, "Sure"]
 
 
 def test_a_save_returns_its_replay(recorded_home, monkeypatch):

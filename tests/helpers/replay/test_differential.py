@@ -7,8 +7,8 @@ from pathlib import Path
 
 from helpers.ha.yaml_text import dump, parse
 from helpers.replay.request import replay, scenario
-from helpers.replay.sources import Sources
 from helpers.secrets.redactor import Redactor
+from tests.fakes.phone import Phone
 
 AUTOMATIONS = parse(Path(__file__).with_name("automations.yaml").read_text())
 SCRIPTS = """\
@@ -25,6 +25,7 @@ MOTION, DOOR, LUX, MOOD = "binary_sensor.motion", "binary_sensor.door", "sensor.
 ANNA, LIGHT = "device_tracker.anna", "light.kitchen_lights"
 HOME = {"latitude": 52.52, "longitude": 13.405, "gps_accuracy": 5, "in_zones": ["zone.home"]}
 AWAY = {**HOME, "latitude": 48.0, "in_zones": []}
+PASSED_ON = "homeassistant.turn_on", "input_boolean.turn_on"  # the second call is Core's own
 # A tuple is a state or an event, a list is several from one message, and a dict is a person's call.
 REST = {"past.rest": None}
 BEFORE = [(MOTION, "off"), (DOOR, "off"), (LUX, "20"), (MOOD, "glad"), (ANNA, "home", HOME)]
@@ -62,6 +63,15 @@ def device_automation(core):
     }
 
 
+def with_a_phone(core, phone):
+    """Return an automation from Core's other blueprint, which notifies a phone."""
+    devices = core.ws("config/device_registry/list")
+    device = next(one["id"] for one in devices if one["name"].endswith(phone.action[-6:]))
+    inputs = {"notify_device": device, "person_entity": ANNA, "zone_entity": "zone.home"}
+    blueprint = {"path": "homeassistant/notify_leaving_zone.yaml", "input": inputs}
+    return {"id": "leaving_zone_blueprint", "use_blueprint": blueprint}
+
+
 def live_runs(core):
     """Return the calls of each run, and all calls in order, by the automation's id."""
     ids = {one["entity_id"]: one["attributes"].get("id") for one in core.states()}
@@ -74,19 +84,17 @@ def live_runs(core):
         elif context in contexts:
             name, calls = contexts[context]
             action = f"{data['domain']}.{data['service']}"
-            if not calls or (calls[-1][0], action) != ("homeassistant.turn_on", GREET):
+            data["service_data"].pop("target", None)  # the phone's secret address
+            if not calls or (calls[-1][0], action) != PASSED_ON:
                 calls.append((action, data["service_data"]))
                 in_order[name].append(calls[-1])
     return runs, in_order
 
 
-GREET = "input_boolean.turn_on"  # Core's own call, in carrying out the automation's
-
-
 def test_a_replay_makes_the_calls_that_the_live_automations_made(recorded_home):
     home = recorded_home
-    with home.client() as core:
-        automations = [*AUTOMATIONS, device_automation(core)]
+    with home.client() as core, Phone(home, home.token) as phone:
+        automations = [*AUTOMATIONS, device_automation(core), with_a_phone(core, phone)]
         home.record([(None, *row) for row in BEFORE])
         (home.config / "automations.yaml").write_text(dump(automations))
         (home.config / "scripts.yaml").write_text(SCRIPTS)
@@ -103,9 +111,8 @@ def test_a_replay_makes_the_calls_that_the_live_automations_made(recorded_home):
         period = [datetime.fromtimestamp(one, UTC).isoformat() for one in (start, time.time())]
         core.ws("get_config")  # its answer follows every event so far
         runs, in_order = live_runs(core)
-        scripts = Sources(home.config).scripts()
         when = scenario(None, *period)
-        replays = replay(core, Redactor.for_home(home.paths), automations, scripts, when)
+        replays = replay(core, Redactor.for_home(home.paths), automations, {}, when)
 
     assert len(automations) >= 40
     found = {one["id"]: result for one, result in zip(automations, replays, strict=True)}

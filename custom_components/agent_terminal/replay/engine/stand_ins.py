@@ -7,7 +7,8 @@ from homeassistant import loader
 from homeassistant.components.device_automation import DeviceAutomationType
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
-from homeassistant.helpers import template, trigger
+from homeassistant.helpers import device_registry, template, trigger
+from homeassistant.util import slugify
 
 from .result import Result
 
@@ -47,6 +48,9 @@ class StandIn:
     ) -> None:
         data = {key: value for key, value in config.items() if key not in ("alias", "domain")}
         action = f"{config['domain']}.{data.pop('type', 'device_action')}"
+        if action == "mobile_app.notify":  # Core makes this one a plain call
+            phone = device_registry.async_get(hass).async_get(data.pop("device_id"))
+            action = f"notify.mobile_app_{slugify(phone.name)}"
         Result.current.add_call(
             action, template.render_complex(cv.template_complex(data), variables)
         )
