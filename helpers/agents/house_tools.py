@@ -11,6 +11,7 @@ READ_ONLY_TOOLS = (
     *("ha_status", "find", "check_config", "get_state", "get_traces", "replay_automation"),
     *("get_automation", "get_scene", "get_script", "get_dashboard", "get_history", "get_logs"),
     *("list_entities", "list_services", "list_devices", "list_registry_entities"),
+    "find_references",
 )
 
 

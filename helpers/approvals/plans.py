@@ -9,6 +9,7 @@ from helpers.approvals.request import ApprovalRequest, RequestPart
 from helpers.authoring.dashboards import plan_dashboard
 from helpers.authoring.organize import plan_organize
 from helpers.authoring.plan import Plan
+from helpers.authoring.rename import paired, plan_rename
 from helpers.authoring.statistics import plan_statistic
 from helpers.authoring.ui_helpers import plan_helper
 from helpers.changes.core.flows import MENU_CHOICE
@@ -20,7 +21,7 @@ from helpers.ha.yaml_text import dump
 class Planner(NamedTuple):
     tool: str | None  # the MCP tool that does the same as the command
     plan: Callable[..., Plan]  # from Core, the paths, and the tool's arguments
-    operands: tuple[str, ...]  # the command's, by the names of those arguments
+    operands: tuple[str, ...]  # the command's, by the names of those arguments; none for pairs
 
     def arguments(self, words: list[str]) -> Json:
         """Return what follows the command as the plan takes it. Raises ValueError if in doubt."""
@@ -36,10 +37,12 @@ class Planner(NamedTuple):
                 raise ValueError(word)
             else:
                 operands.append(json.loads(word) if word.lstrip().startswith("{") else word)
-        return given | dict(zip(self.operands, operands, strict=False))
+        named = zip(self.operands, operands, strict=False)
+        return given | (dict(named) if self.operands else {"renames": paired(operands)})
 
 
 PLANNERS = {  # by ha-cli's command
+    "rename": Planner("rename_entities", plan_rename, ()),
     "dashboard": Planner("set_dashboard", plan_dashboard, ("place", "config")),
     "helper": Planner("set_helper", plan_helper, ("name", "settings")),
     "organize": Planner(

@@ -5,6 +5,6 @@ from typing import TYPE_CHECKING
 from helpers.base.lazy import import_on_use
 
 if TYPE_CHECKING:
-    from . import dashboards, organize, plan, statistics, ui_helpers
+    from . import dashboards, organize, plan, rename, statistics, ui_helpers
 else:
     __getattr__ = import_on_use(__name__)

@@ -1,5 +1,6 @@
 """A checked change to the house, which can be shown, or made all or not at all."""
 
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
@@ -12,7 +13,11 @@ from helpers.base.paths import Paths
 from helpers.changes.core.catalog import resource_of_kind
 from helpers.changes.core.recorder import RecordingCore
 from helpers.changes.core.undo import reverse_change
+from helpers.changes.loaded import note_reload
+from helpers.changes.merge import merge
+from helpers.changes.snapshots import snapshots
 from helpers.changes.versions import CoreChange
+from helpers.checks.running import ITEM_KINDS
 from helpers.ha.core import Core, Json
 
 SAVED_WHOLE = ("dashboard_content", "config_entry", "energy")  # a save overwrites a newer edit
@@ -49,8 +54,7 @@ def carry_out(core: RecordingCore, paths: Paths, make_plan: Callable[[Core], Pla
             recording = RecordingCore(core.unrecorded, paths, made.append)
             _write_files(paths, plan.edits, undoing)
             keys = _take_steps(recording, paths, plan.steps)
-            for action in plan.reloads:
-                recording.call(action, slow=True)
+            _reload(core.unrecorded, paths, plan.reloads)
             for entity_id in plan.orphans:
                 recording.ws("config/entity_registry/remove", entity_id=entity_id)
         except (UserError, OSError) as error:
@@ -73,27 +77,38 @@ def _write_files(paths: Paths, edits: list[FileEdit], undoing: ExitStack) -> Non
         undoing.callback(replace, file, after, before)
 
 
+def _reload(core: Core, paths: Paths, actions: list[str]) -> None:
+    for action in actions:
+        moment = time.time()
+        core.call(action, slow=True)
+        if action.partition(".")[0] not in ITEM_KINDS:  # Core can say which of those it has
+            with suppress(UserError, OSError), snapshots(paths) as past:
+                note_reload(past, action, moment)  # so that an undo offers it again
+
+
 def _take_steps(core: RecordingCore, paths: Paths, steps: list[CoreChange]) -> list[str]:
     keys, ids = [], dict[str, str]()
     for step in steps:
-        if step.after:
-            links = {name: _linked(step.after[name], ids) for name in LINKS if name in step.after}
-            is_registry = step.kind not in SAVED_WHOLE
-            step = step._replace(after=step.after | links if is_registry else step.after)
         if step.kind in SAVED_WHOLE and step.before:
-            item = resource_of_kind(paths, step.kind).read(core.unrecorded, step.key)
-            if item and item.settings == step.after:  # some helpers follow a rename themselves
-                keys.append(step.key)
-                continue
-            if not item or item.settings != step.before:
-                raise UserError(f"{step.title}: someone else has just changed it.")
+            step = _with_newer_edits(core.unrecorded, paths, step)
+        elif step.after and step.kind not in SAVED_WHOLE:
+            links = {name: _linked(step.after[name], ids) for name in LINKS if name in step.after}
+            step = step._replace(after=step.after | links)
         try:
-            keys.append(core.write(step))
+            keys.append(step.key if step.before == step.after else core.write(step))
         except UserError as error:
             error.args = (f"{step.title}: {error}",)
             raise
         ids[step.title] = keys[-1]
     return keys
+
+
+def _with_newer_edits(core: Core, paths: Paths, step: CoreChange) -> CoreChange:
+    """Return a step that keeps what changed since the plan: a helper may follow a rename."""
+    item = resource_of_kind(paths, step.kind).read(core, step.key)
+    if not item or (merged := merge(step.before, item.settings, step.after)).collides:
+        raise UserError(f"{step.title}: someone else has just changed it.")
+    return step._replace(before=item.settings, after=merged.theirs)
 
 
 def _linked(value: Any, ids: dict[str, str]) -> Any:
@@ -122,7 +137,7 @@ def _take_back(
         return UserError(f"{cause} Not all could be taken back; see Change Desk. {error}")
     for action in plan.reloads:
         with suppress(UserError):
-            core.call(action, slow=True)
+            _reload(core, paths, [action])
     failure = UserError(f"Nothing was changed. {cause}")
     failure.exit_code = getattr(cause, "exit_code", 1)
     return failure

@@ -113,10 +113,7 @@ def own_tool_call(paths: Paths, tool: str) -> Iterator[list[CoreChange]]:
         if made:
             call = _begin(history, made[-1])
         else:
-            take_step(history)
-            entry = history.add("tool", f"{tool}, by another MCP client", history.step)
-            call = Call(entry.id, "", "tool")
-            save_calls(history, [*load_calls(history), call])
+            call = _begin_alone(history, f"{tool}, by another MCP client")
     try:
         yield changes
     finally:
@@ -124,15 +121,26 @@ def own_tool_call(paths: Paths, tool: str) -> Iterator[list[CoreChange]]:
             _finish_own(paths, call, changes)
 
 
+@contextmanager
+def own_command(paths: Paths, command: str) -> Iterator[list[CoreChange]]:
+    """Record a command that edits files too: with the agent's turn, or as one entry of its own."""
+    call, changes = None, list[CoreChange]()
+    with suppress(UserError, OSError), recording(paths) as history:
+        call = None if _calling_turn(history) else _begin_alone(history, command)
+    try:
+        yield changes
+    finally:
+        if call:
+            _finish_own(paths, call, changes)
+        elif changes:
+            add_core_changes(paths, command, changes)
+
+
 def add_core_changes(paths: Paths, command: str, changes: list[CoreChange]) -> None:
     """Record what one of our commands did through Core: with the agent's turn, or by itself."""
     with suppress(UserError, OSError), recording(paths) as history:
-        sessions = {entry.id: entry.session for entry in history.running()}
-        shells = [call.entry for call in load_calls(history) if call.kind == "shell"]
-        # Each agent names its session in some variable of its commands.
-        own = [entry for entry in shells if sessions[entry] in os.environ.values()]
-        if shells and "AGENT_TERMINAL_PYTHON" in os.environ:  # set for the agent's commands alone
-            history.add_core_changes((own or shells)[-1], changes)
+        if turn := _calling_turn(history):
+            history.add_core_changes(turn, changes)
         else:
             entry = history.add("tool", command, history.step, stop=history.step)
             history.add_core_changes(entry.id, changes)
@@ -142,6 +150,23 @@ def add_core_changes(paths: Paths, command: str, changes: list[CoreChange]) -> N
 def add_irreversible(paths: Paths, command: str) -> None:
     """Record that one of our commands has changed something that has no undo."""
     add_core_changes(paths, command, [CoreChange.irreversible(f"Ran {command}")])
+
+
+def _calling_turn(history: History) -> int | None:
+    """Return the turn whose command this process is, if an agent runs it."""
+    sessions = {entry.id: entry.session for entry in history.running()}
+    shells = [call.entry for call in load_calls(history) if call.kind == "shell"]
+    # Each agent names its session in some variable of its commands.
+    own = [entry for entry in shells if sessions[entry] in os.environ.values()]
+    is_agents = "AGENT_TERMINAL_PYTHON" in os.environ  # set for the agent's commands alone
+    return (own or shells)[-1] if shells and is_agents else None
+
+
+def _begin_alone(history: History, title: str) -> Call:
+    take_step(history)
+    call = Call(history.add("tool", title, history.step).id, "", "tool")
+    save_calls(history, [*load_calls(history), call])
+    return call
 
 
 def _finish_own(paths: Paths, call: Call, changes: list[CoreChange]) -> None:

@@ -15,7 +15,6 @@ from helpers.house.action_log import log_action
 
 if TYPE_CHECKING:
     from helpers.authoring.plan import Plan
-    from helpers.changes.core.recorder import RecordingCore
     from helpers.changes.versions import CoreChange
     from helpers.ha.core import Core, Json
 
@@ -37,7 +36,11 @@ def planned(command: Callable[..., "Plan"]) -> Callable[..., None]:
             from helpers.approvals.plans import request_for  # brings in YAML
 
             return f"Would do: {request_for(make_plan(core)).as_text()}"
-        with log_action(paths, name, "change", arguments), _recorded(core, name) as recording:
+        with (
+            log_action(paths, name, "change", arguments),
+            changes.tool_calls.own_command(paths, name) as made,
+        ):
+            recording = changes.core.recorder.RecordingCore(core, paths, made.append)
             return authoring.plan.carry_out(recording, paths, make_plan)
 
     return run
@@ -107,6 +110,18 @@ def ws(core: "Core", body: str, wait: float) -> object:
     message = json_object(body) or {}
     with _recorded(core, f"ha-cli ws {message.get('type')}") as recording:
         return house.raw.send(recording, Paths.find(), message, wait)
+
+
+@main.command()
+@click.argument("ids", metavar="OLD NEW [OLD NEW]...", nargs=-1, required=True)
+@planned
+def rename(core: "Core", ids: tuple[str, ...]) -> "Plan":
+    """Rename entities in the registry, the YAML, templates, dashboards, helpers and energy.
+
+    It reloads what changed, and lists what it could not follow. If OLD is gone and NEW exists, the
+    uses of OLD move to NEW.
+    """
+    return authoring.rename.plan_rename(core, Paths.find(), authoring.rename.paired(ids))
 
 
 @main.command()
@@ -191,7 +206,7 @@ def statistic(core: "Core", id_: str, hour: str, value: float) -> "Plan":
 
 
 @contextmanager
-def _recorded(core: "Core", command: str) -> Iterator["RecordingCore"]:
+def _recorded(core: "Core", command: str) -> Iterator["Core"]:
     """Yield a client whose changes go to Change Desk."""
     made: list[CoreChange] = []
     try:

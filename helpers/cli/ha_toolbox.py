@@ -55,6 +55,28 @@ def audit_config(config: Path | None, offline: bool) -> object:
 
 
 @main.command()
+@click.argument("name")
+@with_core
+def refs(core: "Core", name: str) -> object:
+    """Every use of an entity, action, device, area, floor or label, even one that is gone."""
+    return diagnosis.usage.find_references(core, Paths.find(), name)
+
+
+@main.command()
+@with_core
+def dead(core: "Core") -> object:
+    """References to what does not exist."""
+    return diagnosis.usage.dead_references(core, Paths.find())
+
+
+@main.command()
+@with_core
+def unused(core: "Core") -> object:
+    """Helpers, scripts and scenes that nothing is known to use."""
+    return diagnosis.usage.unused(core, Paths.find())
+
+
+@main.command()
 @click.argument("entity", required=False)
 @with_core
 def updates(core: "Core", entity: str | None) -> object:

@@ -5,6 +5,6 @@ from typing import TYPE_CHECKING
 from helpers.base.lazy import import_on_use
 
 if TYPE_CHECKING:
-    from . import database, history, logs, period, repairs, statistics, traces, updates
+    from . import database, history, logs, period, repairs, statistics, traces, updates, usage
 else:
     __getattr__ = import_on_use(__name__)

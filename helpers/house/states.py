@@ -1,17 +1,18 @@
 """What the house is doing: states, actions and templates."""
 
+import re
 from datetime import UTC, datetime
 
 from helpers.base.errors import UserError
 from helpers.base.words import filter_rows, suggestion
 from helpers.ha.core import Core, Json
-from helpers.ha.errors import RefusedError
 from helpers.house.report import Report
-from helpers.references.scan import IS_NAME
+
+ENTITY_ID = re.compile(r"[a-z0-9]+(_[a-z0-9]+)*\.[a-z0-9]+(_[a-z0-9]+)*")  # as Core takes them
 
 
 def checked_id(entity_id: str) -> str:
-    if not IS_NAME(entity_id.lower()):
+    if not ENTITY_ID.fullmatch(entity_id.lower()):
         raise UserError(f"{entity_id!r} is not an entity id, such as light.kitchen; try find.")
     return entity_id.lower()
 
@@ -19,14 +20,11 @@ def checked_id(entity_id: str) -> str:
 def state_or_none(core: Core, entity_id: str) -> Json | None:
     """Ask over the websocket: Core refuses a URL with an id that looks like SQL."""
     entity_id = checked_id(entity_id)
-    try:
-        with core.subscription("subscribe_entities", entity_ids=[entity_id]) as events:
-            state = next(events)["a"].get(entity_id)
-    except RefusedError as error:
-        if error.code != "invalid_format":  # such as an id that ends in an underscore
-            raise
+    with core.subscription("subscribe_entities", entity_ids=[entity_id]) as events:
+        state = next(events)["a"].get(entity_id)
+    if not state:
         return None
-    return state and {
+    return {
         "entity_id": entity_id,
         "state": state["s"],
         "attributes": state["a"],

@@ -128,7 +128,7 @@ def ha_request(arguments: Sequence[str]) -> tuple[str, str]:
     only_lists = not verbs and not group.startswith("re")  # but for reload- and refresh-updates
     if asks_for_help or only_lists or verbs[:1] == ["info"]:
         return "GET", f"/{group}"
-    return "POST", "/".join(["", group, *verbs[: 1 if group == "core" else 2]])
+    return "POST", "/".join(["", group, *verbs[: {"core": 1, "store": 3}.get(group, 2)]])
 
 
 def _run_masked(command: list[str], redactor: Redactor) -> int:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from helpers.authoring.dashboards import plan_dashboard, show_dashboard
 from helpers.authoring.organize import plan_organize
 from helpers.authoring.plan import carry_out
+from helpers.authoring.rename import plan_rename
 from helpers.authoring.ui_helpers import plan_helper
 from helpers.base.paths import Paths
 from helpers.changes.core.recorder import RecordingCore
@@ -13,6 +14,7 @@ from helpers.diagnosis.history import history
 from helpers.diagnosis.logs import logs
 from helpers.diagnosis.period import period
 from helpers.diagnosis.traces import traces
+from helpers.diagnosis.usage import find_references
 from helpers.ha.core import Core, Json
 from helpers.house import items, registry, states
 from helpers.house.actions import call_action
@@ -77,6 +79,10 @@ def set_helper(
     return carry_out(core, paths, lambda core: plan_helper(core, paths, *given))
 
 
+def rename_entities(core: RecordingCore, paths: Paths, renames: dict[str, str]) -> Json:
+    return carry_out(core, paths, lambda core: plan_rename(core, paths, renames))
+
+
 def organize(core: RecordingCore, paths: Paths, changes: Json) -> Json:
     return carry_out(core, paths, lambda core: plan_organize(core, changes))
 
@@ -130,6 +136,11 @@ TOOLS = [
         With run_id, that run's steps. For an automation, also why it may not have run.""",
     ),
     Tool(
+        "find_references",
+        find_references,
+        "Every use of an entity, action, device, area or label, in YAML, dashboards and helpers.",
+    ),
+    Tool(
         "get_history",
         get_history,
         "Past states. start and end are local, such as 2026-03-01 18:30; by default the last day.",
@@ -178,6 +189,14 @@ TOOLS = [
     *item_tools("automation", "{alias, triggers, conditions, actions, mode}"),
     *item_tools("scene", "{name, entities: {entity id: state, or {state, attributes}}}"),
     *item_tools("script", "{alias, sequence, fields, mode}"),
+    Tool(
+        "rename_entities",
+        rename_entities,
+        """Rename {old id: new id} in the registry and everywhere that each is used, and reload.
+        If an old one is gone and the new one exists, only the uses move.""",
+        read_only=False,
+        idempotent=False,
+    ),
     Tool(
         "set_dashboard",
         set_dashboard,

@@ -26,10 +26,11 @@ AREAS = ListedResource("area", "config/area_registry")
 FLOORS = ListedResource("floor", "config/floor_registry")
 LABELS = ListedResource("label", "config/label_registry")
 DASHBOARDS = ListedResource("dashboard", "lovelace/dashboards")
+PERSONS = ListedResource("person", "person")
 STATISTIC_HOURS = StatisticHours()
 CONTENT, ENERGY, EXPOSURE = DashboardContent(), EnergySettings(), Exposure()
 LISTED = (
-    *(ENTITIES, DEVICES, AREAS, FLOORS, LABELS, DASHBOARDS),
+    *(ENTITIES, DEVICES, AREAS, FLOORS, LABELS, DASHBOARDS, PERSONS),
     ListedResource("resource", "lovelace/resources"),
     *(ListedResource(domain, domain, is_replaced=True) for domain in UI_HELPERS),
 )

@@ -50,7 +50,8 @@ class ListedResource(Resource):
         self._fields, self._is_replaced = fields, is_replaced
 
     def all(self, core: Core) -> list[Item]:
-        return [self.item(row) for row in core.ws(f"{self.commands}/list", **self.scope)]
+        rows = core.ws(f"{self.commands}/list", **self.scope)
+        return [self.item(row) for row in (rows["storage"] if self.kind == "person" else rows)]
 
     def item(self, row: Json) -> Item:
         key = row.get("id") or row.get(self.id_field, "")  # a dashboard in YAML has none

@@ -56,6 +56,8 @@ def test_what_is_wrong_or_stale_is_refused_and_a_secret_is_kept(home):
     board = {"title": "B", "views": [{"cards": [camera]}, {"type": "sections"}]}
     revision = home.do("ha-cli dashboard my-b", board)["revision"]
     for command, body, message in [
+        ("my-b/views/0/cards", TILE | {"entity": "light.bedlight"}, "did you mean light.bed_light"),
+        ("my-b/views/0/cards", {"type": "tiel"}, "did you mean tile"),
         ("my-b/views/0/cards/0", CLOCK, "Give the revision"),
         ("my-b", board, "Give the revision"),
         ("my-b/views/0/cards/0 --revision 00000000", CLOCK, "changed since"),

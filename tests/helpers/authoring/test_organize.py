@@ -23,7 +23,7 @@ def test_a_house_is_sorted_in_one_call_and_set_back(home):
                 "add_labels": ["Night"],
             },
             "light.bed_light": {"name": "Reading", "hidden": True},
-            "sensor.outside_humidity": {"enabled": False},
+            "input_boolean.in_yaml": {"enabled": False},  # to enable a demo one reloads them all
         },
         "devices": {"hall window": {"name": "Skylight", "area": "Dachstübchen"}},
         "areas": {"Dachstübchen": {"floor": "Upstairs"}, "Bedroom": None},

@@ -80,6 +80,8 @@ def test_every_tool_over_stdio(paths):
         assert (await use("get_dashboard", place="by-mcp/views/0"))["config"] == board["views"][0]
         helper = await use("set_helper", name="counter", settings={"name": "Mcp"})
         assert helper["entities"] == ["counter.mcp"]
+        await use("rename_entities", renames={lamp: "light.renamed"})
+        assert "by-mcp" in (await use("find_references", name="light.renamed"))[-2]
         await use("organize", changes={"entities": {"counter.mcp": {"area": "Kitchen"}}})
         used.add("replay_automation")  # which needs the integration; tests/helpers/replay has that
         refused = await client.call_tool("replay_automation", {"config": {}, "set": ["a.b=c"]})
