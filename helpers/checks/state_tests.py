@@ -54,7 +54,7 @@ def check_trigger_ids(automation: dict[Any, Any]) -> Iterator[Finding]:
     for step in conditions:
         for wanted in as_list(step.get("id")):
             if isinstance(wanted, Text | int) and str(wanted) not in ids:
-                message = f"no trigger has the id {wanted}{hint(wanted, ids, 'there are')}"
+                message = f"no trigger has the id '{wanted}'" + hint(wanted, ids, "there are")
                 yield found(key_in(step, "id"), "unknown-trigger", message)
 
 

@@ -17,6 +17,7 @@ GIVEN_AT_RUN_TIME = {"trigger", "this", "repeat", "wait", "context", "state", "v
 DECLARING_KEYS = ("variables", "trigger_variables", "fields")
 NUMERIC_KEYS = {"unit_of_measurement", "state_class"}
 WORD = re.compile(r"""(?<![\w.'"])\w+""")
+MAY_BE_SLOW = re.compile(r"\b(for|range|macro|import)\b|\*\*")
 NEVER_COMPILES = ("TemplateSyntaxError", "TemplateAssertionError")
 # A state is always text, whatever it is just now.
 TEXT_AS_NUMBER = re.compile(
@@ -53,14 +54,16 @@ class Renderer:
         """Tell whether a sensor's state is no number, although all that it reads has a value."""
         if result in (None, "", *NO_VALUE) or as_number(result) is not None:
             return False
-        if any(entities.get(one.name).state in NO_VALUE for one in references(template.text)):
+        if not _has_values(template.text, entities):
             return False
         return not template.availability or bool(self._render(template.availability).get("result"))
 
     def _render(self, text: str) -> Json:
         if text not in self._rendered:
             try:
-                options = {"timeout": MAX_RENDER_S, "strict": True, "report_errors": True}
+                options: Json = {"strict": True, "report_errors": True}
+                # With a limit, Core renders it once more, in a thread.
+                options |= {"timeout": MAX_RENDER_S} if MAY_BE_SLOW.search(text) else {}
                 with self._core.subscription("render_template", template=text, **options) as events:
                     self._rendered[text] = next(events)
             except RefusedError as error:
@@ -111,12 +114,18 @@ def _failure(document: Document, text: str, error: str, entities: Entities) -> I
         message = "the template uses text as a number; a state is always text, so add `| float(0)`"
         # A filter's default, or another branch, may be what made it text just now.
         yield found(text, "template", message, is_certain=_is_one_path(text))
-    elif (bad := BAD_INPUT.search(error)) and bad[2] not in (*NO_VALUE, "", "None"):
+    elif (bad := BAD_INPUT.search(error)) and bad[2] not in (*NO_VALUE, "", "None") and _has_values(text, entities):
         is_fixed = any(bad[2] in entities.fixed_states(name) for name in named)
         message = f"the template gives `{bad[1]}` what it cannot read, and no default"
         yield found(text, "template", message, is_certain=is_fixed and _is_one_path(text))
     elif error.startswith("Exceeded"):
         yield found(text, "template", f"the template takes over {MAX_RENDER_S} s", is_certain=False)
+
+
+def _has_values(text: str, entities: Entities) -> bool:
+    """Tell whether each entity that a template reads has a value just now."""
+    read = (one.name for one in references(text) if one.certainty == "likely")
+    return not any(entities.get(name).state in NO_VALUE for name in read)
 
 
 def _is_one_path(text: str) -> bool:

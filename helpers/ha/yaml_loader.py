@@ -1,5 +1,6 @@
 """Loads Home Assistant's YAML with its includes and secrets, and notes problems as it goes."""
 
+import gc
 import os
 from collections.abc import Hashable, Iterator
 from pathlib import Path
@@ -12,6 +13,7 @@ from helpers.ha.yaml_values import Block, ConfigProblem, Origin, Text, Unresolve
 MAX_FILE_BYTES = 16 << 20
 MAX_FILES = 20_000
 MAX_INCLUDE_DEPTH = 20
+GC_THRESHOLD = 100_000  # objects; at the default, looking for cycles takes a third of a check
 CORE_CONFIG_DIR = Path("/config")  # where Core sees the folder, wherever we do
 FOLDER_TAGS = (
     "!include_dir_list",
@@ -25,6 +27,7 @@ class Loader:
     """A loader for one job. It goes on past a problem, with `Unresolved` for the value."""
 
     def __init__(self, config: Path) -> None:
+        gc.set_threshold(GC_THRESHOLD)
         self.config = config.resolve()
         self.problems: set[ConfigProblem] = set()
         self.files: set[Path] = set()

@@ -38,7 +38,7 @@ def set_item(
     core: Core, paths: Paths, kind: Kind, name: str, item: Json, allow_unknown: bool = False
 ) -> Json:
     """Create the item, or replace the whole of it."""
-    with _editing(core, paths, kind, name) as (store, item_id):
+    with _editing(core, paths, kind, name) as (store, item_id, entities):
         item = _checked_with_id(kind, item_id, item)
         if holds_mask(item):
             item = restore_masked(item, store.current, Redactor.for_home(paths))
@@ -46,7 +46,7 @@ def set_item(
         draft = Document(kind, item_id, "", resolved)
         warnings = require_sound(core, paths.config, draft, allow_unknown)
         with _write_or_roll_back(core, store, kind, item_id, item):
-            entity_id = entities_by_id(core, kind).get(item_id)
+            entity_id = entities.get(item_id) or entities_by_id(core, kind).get(item_id)
             if not entity_id or not _is_loaded(core, entity_id):
                 raise UserError(_why_not_loaded(core, kind, entity_id))
             if not _core_runs_it(core, kind, entity_id, resolved):
@@ -55,13 +55,12 @@ def set_item(
     return {
         **saved,
         "warnings": warnings,
-        "replaced": store.current,
+        "replaced": store.current
     }
 
 
 def delete_item(core: Core, paths: Paths, kind: Kind, name: str) -> Json:
-    with _editing(core, paths, kind, name) as (store, item_id):
-        entities = entities_by_id(core, kind)
+    with _editing(core, paths, kind, name) as (store, item_id, entities):
         if store.current is None:
             raise _not_found(kind, name, entities)
         entity_id = entities.get(item_id)
@@ -95,7 +94,7 @@ def id_of(kind: Kind, name: str, entities: dict[str, str]) -> str:
 
 
 @contextmanager
-def _editing(core: Core, paths: Paths, kind: Kind, name: str) -> Iterator[tuple[Store, str]]:
+def _editing(core: Core, paths: Paths, kind: Kind, name: str) -> Iterator[tuple[Store, str, dict[str, str]]]:
     with locked(paths.run / "items.lock"):
         entities = entities_by_id(core, kind)
         item_id = id_of(kind, name, entities)
@@ -104,7 +103,7 @@ def _editing(core: Core, paths: Paths, kind: Kind, name: str) -> Iterator[tuple[
             raise UserError(
                 f"{entities[item_id]} is running, but is not in a file that we can edit."
             )
-        yield store, item_id
+        yield store, item_id, entities
 
 
 @contextmanager

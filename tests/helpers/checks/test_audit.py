@@ -3,6 +3,7 @@ import pytest
 from helpers.base.errors import UserError
 from helpers.checks.audit import audit_config
 from helpers.ha.core import Core
+from helpers.house.validation import validate_file
 from tests.waiting import free_port
 
 HEALTHY = {
@@ -164,3 +165,12 @@ def test_it_works_while_core_is_down(tmp_path):
 def test_a_folder_that_is_no_configuration_is_refused(tmp_path):
     with pytest.raises(UserError, match=r"has no configuration\.yaml"):
         audit_config(tmp_path)
+
+
+def test_while_core_starts_that_is_said_and_no_name_is_unknown(tmp_path, core, monkeypatch):
+    starting = core.config() | {"state": "NOT_RUNNING"}
+    monkeypatch.setattr(core, "config", lambda: starting)
+    audit = audit_config(write(tmp_path, HEALTHY), core)
+    assert audit[1:] == ([], "Home Assistant is still starting.")
+    with pytest.raises(UserError, match="still starting"):
+        validate_file(core, tmp_path, tmp_path / "automations.yaml", "action")

@@ -299,7 +299,7 @@ def test_triggers_that_never_fire(tried, core):
     for name, (_, words) in DEAF.items():
         said(tried, name, words, 5)
     said(tried, "attribute", "did you mean brightness?", 5, "warning")
-    said(tried, "trigger_id", "no trigger has the id light; did you mean lit?", 5)
+    said(tried, "trigger_id", "no trigger has the id 'light'; did you mean lit?", 5)
     core.ws("fire_event", event_type="lit")
     for action in ("cover.close_cover", "cover.open_cover"):
         core.call(action, {"entity_id": "cover.garage_door"})
