@@ -1,4 +1,4 @@
-"""Times checkpoints, the check and the monitor: script/isolated python -m bench.changes"""
+"""Times checkpoints and the monitor: script/isolated python -m bench.changes"""
 
 import json
 import os
@@ -11,14 +11,13 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench.house import write_packages
 from helpers.agents.permissions import command_variables, guard_command
 from helpers.base.paths import Paths, own_module
 from helpers.changes.working_tree import COARSEST_CLOCK_NS
 from tests.fakes.core import RealCore
 
 Row = tuple[str, float, int | None]  # what, milliseconds, target
-FILES, ENTITIES, PACKAGES = 5_000, 10_000, 500
+FILES, ENTITIES = 5_000, 10_000
 FILES_PER_FOLDER = 20
 DATABASE_BYTES = 2 << 30
 # Quicker than an integration with real entities, and the same to whoever reads /api/states.
@@ -119,15 +118,6 @@ def with_core(scratch: Path) -> Iterator[Row]:
         def run(*command: str) -> float:
             return median(lambda: timed(paths, [*command], **core.environment()), 3)
 
-        source = write_packages(scratch / "packages", PACKAGES) / "packages"
-        for count in (PACKAGES // 10, PACKAGES):
-            for name in (f"p{number}.yaml" for number in range(count)):
-                (paths.config / "packages" / name).write_bytes((source / name).read_bytes())
-            run("agent-terminal", "changes", "checkpoint")
-            edited = paths.config / "packages/p0.yaml"
-            edited.write_text(edited.read_text().replace(": 40", ": 50"))
-            label = f"`changes check`, {count} YAML files with {count * 3:,} automations"
-            yield label, run("agent-terminal", "changes", "check"), None
         for count in (ENTITIES, ENTITIES * 10):
             core.client().post("/api/services/crowd/grow", {"count": count}, slow=True)
             label = f"`ha-monitor once`, {count:,} entities, a tenth unavailable"

@@ -3,7 +3,6 @@
 import os
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -18,7 +17,7 @@ from tests.fakes.core import RealCore
 from tests.waiting import until
 
 SIZES = ((150, 1_000), (200, 1_000), (2_000, 10_000))  # automations and entities
-RUNS = 3
+RUNS = 5
 # Every real home has some, so the check must compare two states.
 OLD_PROBLEM = "- {id: old, triggers: [{trigger: state, entity_id: light.gone}], actions: []}\n"
 
@@ -61,14 +60,12 @@ def measure(scratch: Path, count: int, entities: int) -> Iterator[float]:
         yield run("agent-terminal", "changes", "check")
         for step in (check, lambda _: run("ha-toolbox", "audit-config"), save, reload):
             yield statistics.median(map(step, range(RUNS)))
-        if "--keep" in sys.argv:
-            subprocess.run(["sh", "/tmp/p19/prof.sh"], env=environment)
 
 
 def main() -> None:
     print("| Automations, entities | First check | Check | Audit | Save | Of that, Core's reload |")
     print("|---|---|---|---|---|---|")
-    for count, entities in SIZES[-1:] if "--keep" in sys.argv else SIZES:
+    for count, entities in SIZES:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             times = " | ".join(f"{one:.2f} s" for one in measure(Path(scratch), count, entities))
             print(f"| {count:,}, {entities:,} | {times} |", flush=True)

@@ -114,7 +114,11 @@ def _failure(document: Document, text: str, error: str, entities: Entities) -> I
         message = "the template uses text as a number; a state is always text, so add `| float(0)`"
         # A filter's default, or another branch, may be what made it text just now.
         yield found(text, "template", message, is_certain=_is_one_path(text))
-    elif (bad := BAD_INPUT.search(error)) and bad[2] not in (*NO_VALUE, "", "None") and _has_values(text, entities):
+    elif (
+        (bad := BAD_INPUT.search(error))
+        and bad[2] not in (*NO_VALUE, "", "None")
+        and _has_values(text, entities)
+    ):
         is_fixed = any(bad[2] in entities.fixed_states(name) for name in named)
         message = f"the template gives `{bad[1]}` what it cannot read, and no default"
         yield found(text, "template", message, is_certain=is_fixed and _is_one_path(text))

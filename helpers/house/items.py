@@ -52,11 +52,7 @@ def set_item(
             if not _core_runs_it(core, kind, entity_id, resolved):
                 raise UserError(f"Core runs another version: is {paths.config} its config folder?")
     saved = {"id": item_id, "entity_id": entity_id, "loaded": True, "file": store.where}
-    return {
-        **saved,
-        "warnings": warnings,
-        "replaced": store.current
-    }
+    return {**saved, "warnings": warnings, "replaced": store.current}
 
 
 def delete_item(core: Core, paths: Paths, kind: Kind, name: str) -> Json:
@@ -94,7 +90,9 @@ def id_of(kind: Kind, name: str, entities: dict[str, str]) -> str:
 
 
 @contextmanager
-def _editing(core: Core, paths: Paths, kind: Kind, name: str) -> Iterator[tuple[Store, str, dict[str, str]]]:
+def _editing(
+    core: Core, paths: Paths, kind: Kind, name: str
+) -> Iterator[tuple[Store, str, dict[str, str]]]:
     with locked(paths.run / "items.lock"):
         entities = entities_by_id(core, kind)
         item_id = id_of(kind, name, entities)

@@ -16,7 +16,7 @@ import { UndoButton } from "./undo";
 
 const SETTLE_MS = 1000; // after a turn, the agent's own hook is usually checking already
 const QUOTED = 15;
-const WAY_BACK = "If it does not start, the last configuration that ran is put back.";
+const WAY_BACK = "If Home Assistant does not start, the last configuration that ran is put back.";
 const LOOKS = {
   passed: ["good", "The check passed"],
   failed: ["bad", "The check failed"],
@@ -141,7 +141,7 @@ function partsOf(actions: string[]): string {
 
 function Problems({ issues, more, unchecked, entries }: Verdict & { entries: Summary[] }) {
   const item = (issue: Issue) => [
-    issue.is_new && <Tag tone={issue.severity === "error" ? "bad" : "warn"}>new</Tag>,
+    issue.is_new && <Tag tone={issue.severity === "error" ? "bad" : "warn"}>{issue.severity}</Tag>,
     issue.file && <code>{place(issue)} </code>,
     issue.message,
   ];

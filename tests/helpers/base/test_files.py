@@ -1,6 +1,5 @@
 import os
-import pytest
-from helpers.base.files import write_in_config
+
 import pytest
 
 from helpers.base.errors import UserError

@@ -296,10 +296,11 @@ def test_only_what_differs_from_what_is_loaded_is_offered(home, core):
     assert apply.offer(home.paths).reloads == ["automation.reload"]
 
 
-def test_the_server_notices_a_reload_that_was_made_elsewhere(home, core, real_core, app):
+def test_the_server_checks_again_once_core_is_back_and_notices_a_reload(home, core, real_core, app):
+    assert "incomplete" in home.cli("check", HA_URL="http://127.0.0.1:9").stdout
     app.env |= real_core.environment() | home.paths.environment()
     app.run()
-    until(lambda: overview(home.paths, 1).verdict)
+    until(lambda: overview(home.paths, 1).verdict.status == "passed")
     after(home, "scenes.yaml", "- {name: Dusk, entities: {light.bed_light: 'on'}}")
     assert apply.offer(home.paths).reloads == ["scene.reload"]
     core.call("scene.reload")

@@ -20,7 +20,10 @@ DEVICE = "0123456789abcdef0123456789abcdef"
         ("event_data: {device_id: '17'}", ["device 17 mention"]),
         ("entities: {light.a: 'on'}", ["entity light.a needed"]),
         ("a: '{{ states.light.a.state }}'", ["entity light.a likely"]),
-        ("""a: "{{ states('light.a') }}{# states('light.b') #}" """, ["entity light.a likely", "entity light.b mention"]),
+        (
+            """a: "{{ states('light.a') }}{# states('light.b') #}" """,
+            ["entity light.a likely", "entity light.b mention"],
+        ),
         ("""a: "{{ states('light.a_' ~ room) }}" """, ["entity light.a_ mention"]),
         ("""a: "{{ area_entities('hall') }}" """, ["area hall mention"]),
         ("{type: 'custom:card', entity: light.a}", ["entity light.a likely"]),
@@ -34,7 +37,11 @@ def test_what_a_value_names(text, found):
     assert [" ".join(one[:3]) for one in references(parse(text))] == found
 
 
-@given(st.lists(st.sampled_from([*"{}%#'\"().,_ \n", "{{", "}}", "states", "area_id", "a.b"])).map("".join))
+@given(
+    st.lists(st.sampled_from([*"{}%#'\"().,_ \n", "{{", "}}", "states", "area_id", "a.b"])).map(
+        "".join
+    )
+)
 def test_each_name_found_stands_in_the_text(text):
     for key in ("entity_id", "area_id", "action", "other"):
         assert all(one.name in text for one in references({key: text}))
