@@ -129,13 +129,9 @@ def _judge(
 def _scope(paths: Paths, loaded: LastLoaded, wanted: int | None) -> Scope:
     with open_history(paths) as history:
         view = HistoryView(history)
-        first = (
-            view.entry(wanted)
-            if wanted is not None
-            else next(filter(view.may_break, view.entries), None)
-        )
-        if not first or (wanted is None and first.kind not in ("turn", "tool", "undo")):
-            first = None
+        latest = next(filter(view.may_break, view.entries), None)
+        ours = latest if latest and latest.kind in ("turn", "tool", "undo") else None
+        first = ours if wanted is None else view.entry(wanted)
         baseline = min(loaded.step, first.start) if first else loaded.step
         core_changes = history.core_changes_since(loaded.core_change, first.id if first else None)
         core_changes = [one for one in core_changes if one.change.may_break]

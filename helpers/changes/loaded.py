@@ -27,10 +27,10 @@ def note_start(past: Snapshots, moment: float) -> LastLoaded:
     """Return what Core read when it started at this time. The caller saves it."""
     with open_history(past.paths) as history:
         step, changes = _changes_after(history, moment)
-        if not changes:
-            step = _current_step(history)
         early = [entry.id for entry in history.entries() if entry.time <= moment]
         made = history.core_changes_since(0, None)
+    with suppress(UserError, OSError), open_history(past.paths) as history:  # the disk may be full
+        step = step if changes else _current_step(history)
     core_change = max((one.id for one in made if one.entry <= max(early, default=0)), default=0)
     return LastLoaded(core_started(past.paths), step, core_change, past.without(changes).digests)
 
