@@ -7,7 +7,8 @@ from collections.abc import Callable
 from functools import partial
 
 from helpers.addon import packages
-from helpers.agents.install import bring_back
+from helpers.agents.install import bring_back, installer_environment
+from helpers.agents.node import ensure_node
 from helpers.agents.registry import CLIS
 from helpers.base.current_options import options_or_defaults
 from helpers.base.errors import UserError
@@ -53,7 +54,12 @@ def _steps(paths: Paths) -> Steps:
         steps[f"The apt package {name}"] = partial(packages.install, paths, "apt", [name])
     for name in (*options.pip_packages, *kept.pip):
         steps[f"The pip package {name}"] = partial(packages.install, paths, "pip", [name])
-    return steps | {agent.label: partial(bring_back, paths, agent) for agent in CLIS.values()}
+    steps["Node"] = partial(ensure_node, installer_environment())
+    for agent in CLIS.values():
+        steps[agent.label] = partial(
+            bring_back, paths, agent, is_chosen=agent.name == options.agent
+        )
+    return steps
 
 
 def _make_python(paths: Paths) -> None:

@@ -7,10 +7,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 
 from helpers.agents.adapter import Cli
+from helpers.agents.node import ensure_node
 from helpers.base.errors import UserError
 from helpers.base.files import locked
 from helpers.base.paths import Paths
@@ -21,7 +24,7 @@ AGENTS_DIR_VARIABLE = "AGENT_TERMINAL_AGENTS_DIR"
 INSTALLER_VARIABLES = ("PATH", "HOME", "LANG", "NODE_EXTRA_CA_", "SSL_CERT_", "NPM_CONFIG_", "PIP_")
 VERSION = re.compile(r"(\d+)\.(\d+)\.(\d+)(-[\w.-]+)?")
 FORMAT = 1
-BUNDLED = Path("/opt/agents")  # in our image
+RETRY_S = (5, 10, 20, 30, 60)
 
 
 def installed_link(paths: Paths, adapter: Cli) -> Path:
@@ -31,7 +34,7 @@ def installed_link(paths: Paths, adapter: Cli) -> Path:
 
 
 def find_program(paths: Paths, adapter: Cli) -> str | None:
-    """Return our own copy, else one that the image or the user has installed."""
+    """Return our own copy, else one that the user has installed."""
     return shutil.which(str(installed_link(paths, adapter))) or shutil.which(adapter.name)
 
 
@@ -58,11 +61,10 @@ def install(
     with locked(link.with_name(".lock")):
         former = link.readlink().parts[0] if link.is_symlink() else None
         try:
-            if not folder.exists():
+            if not any(folder.glob(adapter.binary_glob)):
+                shutil.rmtree(folder, ignore_errors=True)
                 _download(adapter, folder)
-            program = next(folder.glob(adapter.binary_glob), None)
-            if program is None:
-                raise UserError(f"{adapter.package} brought no program for {os.uname().machine}.")
+            program = next(folder.glob(adapter.binary_glob))
             vet(program)
             draft = link.with_name(".link")
             draft.unlink(missing_ok=True)
@@ -89,18 +91,23 @@ def wanted_version(paths: Paths, adapter: Cli) -> str:
         return adapter.version
 
 
-def bring_back(paths: Paths, adapter: Cli) -> None:
-    """Install an agent again after a restore: a backup holds its record but not its program."""
-    if not _record(paths, adapter).exists():
-        return
-    link = installed_link(paths, adapter)
-    if wanted_version(paths, adapter) != adapter.version or not (BUNDLED / adapter.name).exists():
+def install_patiently(paths: Paths, adapter: Cli) -> None:
+    """Install an agent, however long that is impossible, and say what it waits for."""
+    for attempt in count():
+        try:
+            return install(paths, adapter)
+        except (UserError, OSError) as error:
+            pause = RETRY_S[min(attempt, len(RETRY_S) - 1)]
+            needs = f"{adapter.label} needs an internet connection and 1 GB of free space"
+            print(f"{error}\n{needs}. Trying again in {pause} seconds.", file=sys.stderr)
+            time.sleep(pause)
+
+
+def bring_back(paths: Paths, adapter: Cli, *, is_chosen: bool = False) -> None:
+    """Install an agent that is in use. A backup holds its record and sign-in, not its program."""
+    is_wanted = is_chosen or adapter.credentials().exists()
+    if _record(paths, adapter).exists() or (is_wanted and not find_program(paths, adapter)):
         install(paths, adapter)
-    elif link.is_symlink():
-        link.unlink()  # its files may be in use, so they go at the next start
-    else:
-        shutil.rmtree(link.parent, ignore_errors=True)
-        _record(paths, adapter).unlink()
 
 
 def resolve_version(adapter: Cli, wanted: str) -> str:
@@ -129,13 +136,18 @@ def _download(adapter: Cli, folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as scratch:
         package = f"{adapter.package}@{folder.name}"
         _npm(Path(scratch), "install", package, "--ignore-scripts", "--no-audit")
+        # npm passes over a failed download of the program itself, which is an optional package.
+        if not any(Path(scratch, "node_modules").glob(adapter.binary_glob)):
+            raise UserError(f"{package} brought no program for {os.uname().machine}.")
+        os.sync()  # else a power cut could leave it in place, but empty
         Path(scratch, "node_modules").rename(folder)
 
 
 def _npm(scratch: Path, verb: str, package: str, *arguments: str) -> str:
+    ensure_node(installer_environment())
     npm = [str(Path(sys.executable).with_name("npm")), verb, package, *arguments]
     result = subprocess.run(
-        [*npm, "--prefix", scratch, "--cache", scratch / "cache"],
+        [*npm, "--fetch-retries=0", "--prefix", scratch, "--cache", scratch / "cache"],
         env=installer_environment(),
         cwd=scratch,
         capture_output=True,

@@ -2,7 +2,7 @@
 
 import click
 
-from helpers.agents.install import install, resolve_version
+from helpers.agents.install import install, install_patiently, resolve_version
 from helpers.agents.registry import ADAPTERS, CLIS
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
@@ -10,9 +10,10 @@ from helpers.base.paths import Paths
 
 @click.command()
 @click.argument("name", type=click.Choice(list(CLIS)))
-def install_agent(name: str) -> None:
+@click.option("--wait", is_flag=True, help="Keep trying until it works.")
+def install_agent(name: str, wait: bool) -> None:
     """Install the tested version of an agent from its maker's package."""
-    install(Paths.find(), CLIS[name])
+    (install_patiently if wait else install)(Paths.find(), CLIS[name])
 
 
 @click.command()

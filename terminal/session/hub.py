@@ -83,7 +83,9 @@ class Hub:
                 self._stale.clear()
                 try:
                     await self._update(watch)
-                    pause = POLL_S.get(self.state.agent.state, SAFETY_NET_S)
+                    agent = self.state.agent
+                    pause = POLL_S.get(agent.state, SAFETY_NET_S)
+                    pause = max(pause, RETRY_S) if agent.detail else pause  # as for a download
                 except (UserError, OSError) as error:
                     log.warning("The session cannot be reached: %s", error)
                     self.state.problem = str(error)

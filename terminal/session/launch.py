@@ -9,6 +9,7 @@ from pathlib import Path
 
 from helpers.agents.adapter import Adapter
 from helpers.agents.install import find_program, installed_link
+from helpers.agents.permissions import in_our_image
 from helpers.agents.registry import ADAPTERS
 from helpers.base.errors import UserError
 from helpers.base.files import locked
@@ -119,8 +120,8 @@ def _command(paths: Paths, agent: str, *, resume: bool, install: bool = False) -
         return ["sh", "-c", saved.recall(paths, "choice")["command"]]
     if program := find_program(paths, adapter):
         start = [program]
-    elif install:
-        installer = shlex.join([*own_module("terminal"), "install-agent", agent])
+    elif install or in_our_image():  # which comes without the agents
+        installer = shlex.join([*own_module("terminal"), "install-agent", "--wait", agent])
         start = ["sh", "-c", f'{installer} && exec "$@"', "-", str(installed_link(paths, adapter))]
     else:
         return _exit(NOT_FOUND)

@@ -2,8 +2,10 @@
 
 import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 
+from helpers.agents.install import find_program, installed_link
 from helpers.agents.processor import NO_AVX, lacks_avx
 from helpers.agents.registry import ADAPTERS
 from helpers.agents.screen import read_menu
@@ -42,9 +44,11 @@ def read_agent(tmux: Tmux, pane: Pane) -> Agent:
         agent.state = activity
         if activity in ("idle", "working") and not pane.cursor_shows:  # Codex signals no menu
             agent.state = "question" if read_menu(visible_rows(tmux, pane)) else activity
+    elif adapter and not find_program(tmux.paths, adapter):
+        agent.detail = f"{label} is being downloaded, and will start by itself."
     elif adapter and adapter.sign_in_screen.search("\n".join(visible_rows(tmux, pane))):
         agent.state, agent.detail = "setup", f"{label} is not signed in."
-    elif time.time() - float(pane.started) > SLOW_START_S:
+    elif time.time() - _start_time(tmux, pane) > SLOW_START_S:
         if not pane.history_size and not pane.cursor_y and not any(visible_rows(tmux, pane)):
             agent.state = "stalled"
             agent.detail = f"{label} has shown nothing since it started.{_processor_hint()}"
@@ -52,6 +56,14 @@ def read_agent(tmux: Tmux, pane: Pane) -> Agent:
             agent.state = "setup"
             agent.detail = f"{label} has not reached its prompt. Answer what it asks, if anything."
     return agent
+
+
+def _start_time(tmux: Tmux, pane: Pane) -> float:
+    """Return when the agent was launched, or installed if that came later."""
+    with suppress(KeyError, OSError):
+        link = installed_link(tmux.paths, ADAPTERS[pane.agent])
+        return max(float(pane.started), link.lstat().st_mtime)
+    return float(pane.started)
 
 
 def _window(tmux: Tmux, pane: Pane) -> TmuxWindow:

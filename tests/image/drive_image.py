@@ -134,7 +134,7 @@ def test_the_image_works(image, model, sign_in, tmp_path):  # noqa: F811
         )
         until(lambda: "six kept" in ssh.screen(), timeout=120, explain=ssh.screen)
         ssh.enter(
-            "clear; bash -lc 'type gh rg jq yamllint nano ps ha-api codex' && echo all' 'there"
+            "clear; bash -lc 'type gh rg jq yamllint nano ps ha-api codex perl && node -v' && echo all' 'there"
         )
         ssh.wait_for("all there")
         ssh.enter(f"clear; {GUARDS_ARE_WHOLE} && echo guards' 'whole")

@@ -29,6 +29,7 @@ export function watchAgent(link: Link, afterAction: () => void, signIn: () => vo
       const restart = launch(agent.name, true);
       const remedies = () => {
         if (agent.name === "custom") return [action("Restart", restart, true)];
+        if (agent.state === "starting") return [];
         if (agent.state === "missing") return [action(`Install ${agent.label}`, restart, true)];
         if (agent.state === "setup") return [button("Sign in", signIn, { class: "primary" })];
         return [
@@ -39,7 +40,7 @@ export function watchAgent(link: Link, afterAction: () => void, signIn: () => vo
       const others = Object.entries(agents).filter(([name]) => name !== agent.name);
       return {
         text: agent.detail,
-        tone: agent.state === "setup" ? undefined : "warn",
+        tone: ["setup", "starting"].includes(agent.state) ? undefined : "warn",
         actions: [
           ...remedies(),
           ...others.map(([name, label]) => action(`Use ${label}`, launch(name, true))),

@@ -13,9 +13,11 @@ import pytest
 from helpers.agents import install
 from helpers.agents.registry import ADAPTERS
 from tests.fakes.agent_home import ROOT
+from tests.waiting import until
 
 REAL = ROOT / ".tools/agents/codex/codex"
 PROGRAMS = {
+    ADAPTERS["codex"].version: f'exec {REAL} "$@"',
     "9.0.1": f'exec {REAL} "$@"',
     "9.0.2": "kill -ILL $$",
     "9.0.3": f'exec {REAL} --disable hooks "$@"',
@@ -25,6 +27,8 @@ PROGRAMS = {
 
 class Registry(BaseHTTPRequestHandler):
     def do_GET(self):
+        if self.server.is_down:
+            return  # the connection closes
         name, _, version = unquote(self.path[1:]).partition("/-/")
         content = self.package(name, version) if version else self.index(name)
         self.send_response(200)
@@ -63,11 +67,28 @@ class Registry(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def registry():
+def registry_server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Registry) as server:
+        server.is_down = False
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
+        yield server
         server.shutdown()
+
+
+@pytest.fixture
+def registry(registry_server):
+    return f"http://127.0.0.1:{registry_server.server_port}"
+
+
+def test_a_first_start_says_what_it_waits_for_and_goes_on(container, registry, registry_server):
+    del container.env[install.AGENTS_DIR_VARIABLE]
+    container.env["NPM_CONFIG_REGISTRY"] = registry
+    registry_server.is_down = True
+    container.use_mock_account()
+    container.start().wait_for("Codex needs an internet connection")
+    until(lambda: "being downloaded" in container.agent()["detail"])
+    registry_server.is_down = False
+    until(lambda: container.agent()["state"] == "idle", timeout=120, explain=container.screen)
 
 
 def test_an_update_persists_and_a_broken_one_rolls_back(container, registry):
@@ -100,7 +121,3 @@ def test_a_choice_comes_back_until_a_newer_version_is_the_tested_one(paths, regi
     monkeypatch.setattr(codex, "version", "9.0.4")
     install.bring_back(paths, codex)
     assert install.installed_link(paths, codex).readlink().parts[0] == "9.0.4"
-    monkeypatch.setattr(install, "BUNDLED", REAL.parents[1])  # an image that brings it along
-    for _ in range(2):
-        install.bring_back(paths, codex)
-    assert not (paths.data / "agents/codex").exists()
