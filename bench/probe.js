@@ -54,7 +54,7 @@ window.probe = {
     addEventListener("keydown", listener, true);
   },
 };
-probe.readable = probe.when(() => (text("#snapshot") + rows().join()).includes(probe.PROMPT));
-probe.live = probe.when(
-  () => !document.querySelector("#snapshot") && rows().join().includes(probe.PROMPT),
-);
+probe.isReadable = () => (text("#snapshot") + rows().join()).includes(probe.PROMPT);
+probe.isLive = () => !document.querySelector("#snapshot") && rows().join().includes(probe.PROMPT);
+probe.readable = probe.when(probe.isReadable);
+probe.live = probe.when(probe.isLive);

@@ -29,9 +29,9 @@ class Ours:
 
 class Ttyd:
     name = "ttyd"
-    query = "rendererType=dom&disableLeaveAlert=true"
+    query = ""
 
-    def __init__(self, folder):
+    def __init__(self, folder, host="127.0.0.1"):
         self.port, self.config = free_port(), folder
         folder.mkdir()
         (folder / "conf").write_text(
@@ -40,10 +40,11 @@ class Ttyd:
         self.tmux = ["tmux", "-u", "-S", folder / "socket", "-f", folder / "conf"]
         subprocess.run([*self.tmux, "new-session", "-d", "-c", folder, SHELL], check=True)
         program = shutil.which("ttyd", path=f"{ROOT / '.tools/ttyd/bin'}:{os.environ['PATH']}")
-        command = [program, "-W", "-i", "127.0.0.1", "-p", str(self.port), *self.tmux, "attach"]
+        options = ["-t", "rendererType=dom", "-t", "disableLeaveAlert=true"]
+        command = [program, "-W", *options, "-i", host, "-p", str(self.port), *self.tmux, "attach"]
         self.process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
         self.pid = self.process.pid
-        until(lambda: is_listening(self.port))
+        until(lambda: is_listening(self.port, host))
 
     def close(self):
         self.process.kill()

@@ -9,7 +9,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path
 
 from helpers.agents.adapter import Cli
@@ -93,11 +92,12 @@ def wanted_version(paths: Paths, adapter: Cli) -> str:
 
 def install_patiently(paths: Paths, adapter: Cli) -> None:
     """Install an agent, however long that is impossible, and say what it waits for."""
-    for attempt in count():
+    pauses = iter(RETRY_S)
+    while True:
         try:
             return install(paths, adapter)
         except (UserError, OSError) as error:
-            pause = RETRY_S[min(attempt, len(RETRY_S) - 1)]
+            pause = next(pauses, RETRY_S[-1])
             needs = f"{adapter.label} needs an internet connection and 1 GB of free space"
             print(f"{error}\n{needs}. Trying again in {pause} seconds.", file=sys.stderr)
             time.sleep(pause)

@@ -16,7 +16,7 @@ const height = fullHeight();
 if (height > innerHeight) tellPanel("subscribe-properties", { kioskMode: true });
 const { cols, rows } = applyGeometry(height);
 const view = (!location.search.includes("view=") && lastView()) || first.view;
-if (view !== first.view)
+if (view !== first.view && view !== first.state.view)
   Object.assign(first, { view, screen: "", state: { ...first.state, view } });
 const greeting = { page: randomId(), cols, rows, view };
 const socket = dial(greeting, first.socketKey);

@@ -15,15 +15,18 @@ function say(text: string): void {
 async function present(evidence: object): Promise<void> {
   await postJson("grant", evidence);
   // Without this look, a browser that drops cookies would reload for ever.
-  await getJson("api/state").catch(() => {
-    throw new Error("The browser did not keep our cookie. Allow cookies, then reload.");
-  });
+  const [visit] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  if (visit?.type !== "navigate")
+    await getJson("api/state").catch(() => {
+      throw new Error("The browser did not keep our cookie. Allow cookies, then reload.");
+    });
   location.reload();
 }
 
 async function prove(): Promise<void> {
-  await askHomeAssistant({ type: "fire_event", event_type: event, event_data: { challenge } });
-  await present({ ticket });
+  // Side by side, since the server waits for the event.
+  const proof = { type: "fire_event", event_type: event, event_data: { challenge } };
+  await Promise.all([askHomeAssistant(proof), present({ ticket })]);
 }
 
 function offerCode(reason: string): void {
