@@ -42,6 +42,14 @@ class SignIn(NamedTuple):
     first: str = ""  # what the user must do beforehand
 
 
+class Provider(NamedTuple):
+    """Where the user has pointed an agent, in place of its vendor."""
+
+    name: str
+    address: str = ""  # empty for a cloud whose address the agent works out
+    needs_sign_in: bool = False
+
+
 class Cli:
     """What it takes to install an agent and to sign it in."""
 
@@ -67,6 +75,10 @@ class Cli:
 
     def command(self, program: str) -> list[str]:
         return [program]
+
+    def provider(self, paths: Paths) -> Provider | None:
+        """Return where its requests go, unless that is to its vendor."""
+        return None
 
     def skip_first_run(self, paths: Paths, *, signed_out: bool = False) -> None:
         """Answer the first-run dialogs that `system_files` cannot. Only for our image."""

@@ -5,6 +5,7 @@ import os
 import re
 import signal
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from helpers.agents.adapter import (
     Activity,
     Adapter,
     Hooks,
+    Provider,
     Remark,
     Reply,
     SignIn,
@@ -30,14 +32,17 @@ from helpers.agents.permissions import (
     in_our_image,
 )
 from helpers.base.files import write_atomic
-from helpers.base.paths import Paths
+from helpers.base.paths import OWN_MODEL_FILE, Paths
 
 if TYPE_CHECKING:
+    from helpers.agents.own_model import OwnModel
     from helpers.agents.tui import Tui
 
 # By default it reads AGENTS.md only where there is no CLAUDE.md.
 READ_AGENTS_MD = {"agents-md@builtin": {"options": {"instructionFiles": "claude-md-and-agents-md"}}}
 VARIABLES = command_variables() | {"CLAUDE_CODE_SHELL_PREFIX": str(SHELL_STARTUP / "claude.sh")}
+ASK_FLAGS = ("--permission-mode", "manual")  # even for `full`, since bypass mode refuses root
+CLOUDS = ("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD")
 
 
 class Claude(Adapter):
@@ -73,7 +78,7 @@ class Claude(Adapter):
         return [
             *(["--resume", conversation] if conversation else []),
             *mcp_flags(paths),
-            *self.guard_flags(paths, own),
+            *self.session_flags(paths, own),
         ]
 
     def system_files(self, paths: Paths) -> dict[Path, str]:
@@ -86,9 +91,41 @@ class Claude(Adapter):
         return {Path("/etc/claude-code/managed-settings.json"): json.dumps(settings, indent=2)}
 
     def guard_flags(self, paths: Paths, own: Hooks) -> list[str]:
-        """Return the flags. The mode is manual even for `full`, since bypass mode refuses root."""
+        return [*ASK_FLAGS, "--settings", json.dumps(self._settings(paths, own))]
+
+    def session_flags(self, paths: Paths, own: Hooks, model: str = "") -> list[str]:
+        """Return `guard_flags`, with the user's own model or else with `model`."""
+        from helpers.agents.own_model import load_own_model  # spares the guard
+
+        if not (server := load_own_model(paths)):
+            return [*([f"--model={model}"] if model else []), *self.guard_flags(paths, own)]
+        settings = self._settings(paths, own)
+        settings["env"] = settings.get("env", {}) | _variables_for(server)
+        settings["skipWebFetchPreflight"] = True  # that asks Anthropic about each site
+        # In a file, for the key's sake. Unlike variables, it outranks the user's own settings.
+        file = paths.run / f"own-model-{'terminal' if own else 'task'}.json"
+        content = json.dumps(settings).encode()
+        if not file.exists() or file.read_bytes() != content:  # the disk may be full
+            write_atomic(file, content, durable=False)
+        return [*ASK_FLAGS, "--settings", str(file), f"--model={server.model}"]
+
+    def provider(self, paths: Paths) -> Provider | None:
+        from helpers.agents.own_model import host_of, load_own_model
+
+        if server := load_own_model(paths):
+            return Provider(f"{server.model} at {host_of(server.address)}", server.address)
+        variables = dict(os.environ)
+        with suppress(OSError, ValueError, LookupError, TypeError):  # it complains of that itself
+            variables |= json.loads((self.home() / "settings.json").read_bytes())["env"]
+        for cloud in CLOUDS:
+            if variables.get(f"CLAUDE_CODE_USE_{cloud}") in ("1", "true"):
+                return Provider(cloud.replace("_", " ").title())
+        address = variables.get("ANTHROPIC_BASE_URL")
+        return Provider(host_of(address), address, needs_sign_in=True) if address else None
+
+    def _settings(self, paths: Paths, own: Hooks) -> dict[str, Any]:
         hooks = {event: [_hook_group(command)] for event, command in own.items()}
-        settings: dict[str, object] = {
+        settings: dict[str, Any] = {
             "hooks": hooks,
             "permissions": {"allow": [f"mcp__{MCP_NAME}__{tool}" for tool in READ_ONLY_TOOLS]},
             "pluginConfigs": READ_AGENTS_MD,
@@ -97,7 +134,7 @@ class Claude(Adapter):
             for event in GUARD_EVENTS:
                 hooks.setdefault(event, []).append(_hook_group(guard_command(paths, self.name)))
             settings["env"] = VARIABLES
-        return ["--permission-mode", "manual", "--settings", json.dumps(settings)]
+        return settings
 
     def rehearsal(self, model_url: str) -> tuple[list[str], dict[str, str]]:
         return ["--print", "Go."], {
@@ -114,7 +151,8 @@ class Claude(Adapter):
         project = state.setdefault("projects", {}).setdefault(str(paths.config), {})
         project["hasTrustDialogAccepted"] = True
         tokens = (*self.key_variables, "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
-        if self.credentials().exists() or any(map(os.environ.get, tokens)):
+        accounts = (self.credentials(), paths.data / OWN_MODEL_FILE)
+        if any(map(Path.exists, accounts)) or any(map(os.environ.get, tokens)):
             state["hasCompletedOnboarding"] = True
         elif signed_out:  # not at each start: a cloud provider's account leaves no trace here
             state["hasCompletedOnboarding"] = False
@@ -186,6 +224,28 @@ class Claude(Adapter):
                         yield "tool", call_text(part["name"], part["input"])
                     elif part.get("type") == "tool_result":
                         yield "output", text_of(part.get("content"))
+
+
+def _variables_for(own: "OwnModel") -> dict[str, str]:
+    """Return the variables that send all of Claude Code's requests to this server."""
+    sizes = ("FABLE", "OPUS", "SONNET", "HAIKU")
+    models = ("MODEL", *(f"DEFAULT_{size}_MODEL" for size in sizes))
+    elsewhere = (
+        *("ANTHROPIC_API_KEY", "ANTHROPIC_CUSTOM_HEADERS", "CLAUDE_CODE_OAUTH_TOKEN"),
+        *(f"CLAUDE_CODE_USE_{cloud}" for cloud in CLOUDS),
+    )
+    return {
+        **dict.fromkeys(elsewhere, ""),
+        **{f"ANTHROPIC_{name}": own.model for name in models},
+        "ANTHROPIC_BASE_URL": own.address,
+        "ANTHROPIC_AUTH_TOKEN": own.api_key or "none",  # without one it sends the subscription's
+        "CLAUDE_CODE_ATTRIBUTION_HEADER": "0",  # it varies, and so spoils the server's cache
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL": "1",
+        "CLAUDE_CODE_MAX_CONTEXT_TOKENS": str(own.context),
+        "ENABLE_CLAUDEAI_MCP_SERVERS": "false",
+        "ENABLE_TOOL_SEARCH": "false",  # else the model is not shown our tools
+    }
 
 
 def _edits(file: str, given: Mapping[str, Any]) -> tuple[FileEdit, ...]:

@@ -14,7 +14,7 @@ DENIED = "The user did not approve this. Do not try another way to do the same."
 
 
 class ClaudeDriver(Driver):
-    adapter = Claude()
+    adapter: Claude = Claude()
     efforts = ("low", "medium", "high", "xhigh", "max")
     conversation_glob = "projects/*/{}.jsonl"
 
@@ -28,14 +28,13 @@ class ClaudeDriver(Driver):
             "permission-prompt-tool": "stdio",
             "disallowed-tools": NEED_A_SCREEN,
             "append-system-prompt": setup.instructions,
-            "model": setup.model,
             "effort": setup.effort,
         }
         return [
             *("--print", "--verbose"),
             *(f"--{name}={value}" for name, value in flags.items() if value),
             *mcp_flags(paths),
-            *self.adapter.guard_flags(paths, {}),
+            *self.adapter.session_flags(paths, {}, setup.model),
         ]
 
     def greet(self) -> None:

@@ -12,6 +12,7 @@ from helpers.agents.adapter import (
     Activity,
     Adapter,
     Hooks,
+    Provider,
     Remark,
     Reply,
     SignIn,
@@ -82,6 +83,24 @@ class Codex(Adapter):
 
     def guard_flags(self, paths: Paths, own: Hooks) -> list[str]:
         return codex_settings.guard_flags(paths, own)
+
+    def provider(self, paths: Paths) -> Provider | None:
+        import tomllib  # spares the guard
+
+        from helpers.agents.own_model import host_of
+
+        try:
+            settings = tomllib.loads((self.home() / "config.toml").read_text(encoding="utf-8-sig"))
+            settings |= settings.get("profiles", {}).get(settings.get("profile"), {})
+            name = settings.get("model_provider", "openai")
+            table = settings.get("model_providers", {}).get(name, {})
+            address = settings.get("openai_base_url") if name == "openai" else table.get("base_url")
+        except (OSError, ValueError, AttributeError, TypeError):  # it complains of that itself
+            return None
+        if not address:
+            return None if name == "openai" else Provider(name)
+        needs_sign_in = name == "openai" or bool(table.get("requires_openai_auth"))
+        return Provider(host_of(address), address, needs_sign_in)
 
     def rehearsal(self, model_url: str) -> tuple[list[str], dict[str, str]]:
         provider = f'{{name="rehearsal",base_url="{model_url}/v1",wire_api="responses"}}'

@@ -30,8 +30,17 @@ class Account(msgspec.Struct):
     installed: bool
     signed_in: bool = False
     uses_key: bool = False
+    provider: str = ""  # one that it uses in place of a sign-in
+
+    @property
+    def is_ready(self) -> bool:
+        return self.signed_in or bool(self.provider)
 
     def __str__(self) -> str:
+        return f"Uses {self.provider}" if self.provider else self.sign_in_status
+
+    @property
+    def sign_in_status(self) -> str:
         if not self.signed_in:
             return "Signed out" if self.installed else "Not installed"
         return "Signed in with an API key, billed by use" if self.uses_key else "Signed in"
@@ -44,7 +53,10 @@ def account(paths: Paths, adapter: Cli, home: Path | None = None) -> Account:
         return Account(True, adapter.credentials().exists())
     done = _run(paths, adapter, adapter.status_arguments, home)
     signed_in = done.returncode == 0
-    return Account(True, signed_in, signed_in and bool(adapter.uses_key.search(done.stdout)))
+    uses_key = signed_in and bool(adapter.uses_key.search(done.stdout))
+    provider = adapter.provider(paths)
+    name = provider.name if provider and not provider.needs_sign_in else ""
+    return Account(True, signed_in, uses_key, name)
 
 
 def sign_out(paths: Paths, adapter: Cli) -> None:

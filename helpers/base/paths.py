@@ -9,6 +9,7 @@ DATA_DIR_VARIABLE = "AGENT_TERMINAL_DATA_DIR"
 OTHER_DIRS_VARIABLE = "AGENT_TERMINAL_OTHER_DIRS"  # other add-ons' folders, joined by colons
 WAITING_MARK = "command-waits"  # in `run`, while a command waits for approval
 SESSION_CONFIG_LINK = "run/config"  # in the data folder, for as long as there is a session
+OWN_MODEL_FILE = "own-model.json"  # in the data folder
 # In the config folder:
 MAIN_FILE = "configuration.yaml"
 STORAGE = ".storage/"

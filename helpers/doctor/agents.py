@@ -2,11 +2,13 @@
 
 import subprocess
 from collections.abc import Iterator
+from http.client import HTTPException
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 from helpers.agents.adapter import Adapter
 from helpers.agents.install import find_program
+from helpers.agents.own_model import host_of
 from helpers.agents.permissions import in_our_image
 from helpers.agents.rehearsal import rehearse
 from helpers.agents.sign_in import COMMAND_S, account
@@ -29,7 +31,7 @@ def agent(adapter: Adapter, paths: Paths) -> Iterator[CheckResult]:
         raise UserError(f"{program} does not start: exit code {started.returncode}.")
     yield CheckResult("ok", label, f"{started.stdout.strip()} (tested: {adapter.version})")
     found = account(paths, adapter)
-    yield CheckResult("ok" if found.signed_in else "warn", f"{label} sign-in", str(found))
+    yield CheckResult("ok" if found.is_ready else "warn", f"{label} sign-in", str(found))
     credentials = adapter.credentials()
     if credentials.exists() and credentials.stat().st_mode & 0o077:
         yield CheckResult(
@@ -42,7 +44,7 @@ def agent(adapter: Adapter, paths: Paths) -> Iterator[CheckResult]:
         yield CheckResult("fail", f"{label} hooks", f"In a rehearsal, {error}")
     else:
         yield CheckResult("ok", f"{label} hooks", "Approvals and masking held in a rehearsal.")
-    yield _reach(adapter)
+    yield _reach(adapter, paths)
 
 
 def _sandbox(adapter: Adapter, program: str) -> CheckResult:
@@ -54,17 +56,19 @@ def _sandbox(adapter: Adapter, program: str) -> CheckResult:
     return CheckResult("ok", subject, "It starts.")
 
 
-def _reach(adapter: Adapter) -> CheckResult:
-    subject = f"{adapter.label} API"
+def _reach(adapter: Adapter, paths: Paths) -> CheckResult:
+    subject, provider = f"{adapter.label} API", adapter.provider(paths)
+    if provider and not provider.address:
+        return CheckResult("ok", subject, f"Not tried: it finds {provider.name} by itself.")
+    address = provider.address if provider else f"https://{adapter.api_host}"
+    host, scheme = host_of(address), address.partition(":")[0]
     try:
-        urlopen(Request(f"https://{adapter.api_host}/", method="HEAD"), timeout=REACH_S).close()
+        urlopen(Request(f"{scheme}://{host}/", method="HEAD"), timeout=REACH_S).close()
     except HTTPError as answer:  # any answer will do
         answer.close()
-    except OSError as error:
-        return CheckResult(
-            "warn", subject, f"{adapter.api_host}: {getattr(error, 'reason', error)}"
-        )
-    return CheckResult("ok", subject, f"{adapter.api_host} answers.")
+    except (OSError, HTTPException, ValueError) as error:
+        return CheckResult("warn", subject, f"{host}: {getattr(error, 'reason', error)}")
+    return CheckResult("ok", subject, f"{host} answers.")
 
 
 def _run(*command: str) -> subprocess.CompletedProcess[str]:

@@ -11,7 +11,7 @@ from stat import S_ISREG
 from typing import Any, NamedTuple
 
 from helpers.base.files import write_atomic
-from helpers.base.paths import STORAGE, Paths
+from helpers.base.paths import OWN_MODEL_FILE, STORAGE, Paths
 from helpers.secrets.files import MEDIA, file_kind, flat_names, shares_names
 from helpers.secrets.known import KnownSecrets
 
@@ -68,7 +68,7 @@ def _list_files(paths: Paths) -> dict[str, int]:
     _walk(paths, "", MAX_ENTRIES if paths.has_configuration() else MAX_ENTRIES_ELSEWHERE, versions)
     for folder in paths.other_folders:
         _walk(paths, f"{folder}/", MAX_ENTRIES_OF_OTHERS, versions)
-    for name in OWN_KEYS:
+    for name in (*OWN_KEYS, OWN_MODEL_FILE):
         with suppress(OSError):
             versions[f"{paths.data}/{name}"] = (paths.data / name).stat().st_ctime_ns
     return versions
@@ -131,7 +131,8 @@ def _summarise(paths: Paths, versions: dict[str, int]) -> dict[str, Any]:
 
 def _read(paths: Paths, name: str, version: int) -> dict[str, Any]:
     text, known = read_text(paths.config / name), KnownSecrets()
-    kind = "key" if name.startswith(f"{paths.data}/") else file_kind(name, text)
+    is_own_key = name in (f"{paths.data}/{key}" for key in OWN_KEYS)
+    kind = "key" if is_own_key else file_kind(name, text)
     if "\0" not in text or kind == "store":
         known.learn(name, text.replace("\0", ""), kind)
     facts = {

@@ -55,7 +55,8 @@ def login(
             _sign_in(paths, adapter, method or next(iter(adapter.sign_ins)))
         adopt_account(Tmux(paths), name, signed_in=not sign_out)
     for adapter in [CLIS[name]] if name else CLIS.values():
-        click.echo(f"{adapter.label}: {sign_in.account(paths, adapter)}")
+        found = sign_in.account(paths, adapter)
+        click.echo(f"{adapter.label}: {found.sign_in_status if name else found}")
 
 
 def _sign_in(paths: Paths, adapter: Cli, method: str) -> None:

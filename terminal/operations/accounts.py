@@ -61,6 +61,7 @@ class AccountState(Struct):
     status: str
     installed: bool
     signed_in: bool
+    provider: str  # one that it uses in place of a sign-in, but not as a consultant
     file: str  # the name of a credentials file that can be imported
     methods: list[SignInMethod]
     failure: str  # of the last attempt
@@ -105,7 +106,8 @@ def get(paths: Paths, request: AgentName) -> AccountState:
         qr = segno.make(attempt.address, error="L").svg_data_uri(light="#fff", omitsize=True)
         steps = SignInSteps(methods[attempt.method], attempt.address, attempt.code, qr)
     file, offered = cli.credentials_file, list(methods.values())
-    return AccountState(str(found), found.installed, found.signed_in, file, offered, failure, steps)
+    state = (found.sign_in_status, found.installed, found.signed_in, found.provider)
+    return AccountState(*state, file, offered, failure, steps)
 
 
 async def install(paths: Paths, request: AgentName) -> None:
@@ -158,7 +160,8 @@ async def login_status(paths: Paths, request: AgentName) -> LoginStatus:
     """Return `get`'s reply in the form of the integration's actions."""
     agent = request.agent or await to_thread(usual_agent, paths)
     state = await to_thread(get, paths, AgentName(agent))
-    status = LoginStatus(agent, state.status, state.installed, state.signed_in, state.failure)
+    found = await to_thread(cached_account, paths, agent)
+    status = LoginStatus(agent, str(found), found.installed, found.is_ready, state.failure)
     if steps := state.attempt:
         status.address, status.code, status.first = steps.address, steps.code, steps.method.first
     return status
@@ -184,7 +187,8 @@ def cached_account(paths: Paths, agent: str, max_age: float = math.inf) -> sign_
     """Return the account. Starting the agent is costly, so ask it only after a change."""
     progress = _progress[agent]
     file, cached = progress.cli.credentials(), progress.cached
-    key = installing.find_program(paths, progress.cli), file.exists() and file.stat().st_mtime
+    program = installing.find_program(paths, progress.cli)
+    key = program, file.exists() and file.stat().st_mtime, progress.cli.provider(paths)
     if not cached or cached[0] != key or time.monotonic() - cached[1] > max_age:
         cached = progress.cached = key, time.monotonic(), sign_in.account(paths, progress.cli)
     return cached[2]

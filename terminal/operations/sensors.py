@@ -70,6 +70,6 @@ def _sign_in_state(paths: Paths, agent: str) -> SignInState | None:
         account = accounts.cached_account(paths, agent)
     except UserError:
         return None
-    if account.signed_in:
+    if account.is_ready:
         return "signed_in"
     return "signed_out" if account.installed else "not_installed"

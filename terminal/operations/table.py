@@ -84,6 +84,11 @@ FOR_PAGE = FOR_INTEGRATION | {
     "accounts/cancel": Operation(SERVER, lambda: operations.accounts.cancel, "accounts"),
     "accounts/import": Operation(SERVER, lambda: operations.accounts.import_, "accounts"),
     "accounts/sign-out": Operation(SERVER, lambda: operations.accounts.sign_out, "accounts"),
+    "own-model/get": Operation(THREAD, lambda: operations.own_model.get),
+    "own-model/models": Operation(SERVER, lambda: operations.own_model.models),
+    "own-model/test": Operation(SERVER, lambda: operations.own_model.test),
+    "own-model/use": Operation(SERVER, lambda: operations.own_model.use, "accounts"),
+    "own-model/forget": Operation(THREAD, lambda: operations.own_model.forget, "accounts"),
     "settings/tasks": Operation(THREAD, lambda: operations.settings.task_settings),
     "settings/change-tasks": Operation(
         THREAD, lambda: operations.settings.change_tasks, "settings"

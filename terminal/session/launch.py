@@ -126,7 +126,10 @@ def _command(paths: Paths, agent: str, *, resume: bool, install: bool = False) -
     else:
         return _exit(NOT_FOUND)
     variables = [f"{name}={value}" for name, value in adapter.environment.items()]
-    return ["env", *variables, *start, *_arguments(paths, adapter, resume)]
+    try:
+        return ["env", *variables, *start, *_arguments(paths, adapter, resume)]
+    except (UserError, OSError) as error:  # the terminal is where the user would mend it
+        return ["sh", "-c", 'printf "%s\\n" "$1"; exit 1', "-", str(error)]
 
 
 def _arguments(paths: Paths, adapter: Adapter, resume: bool) -> list[str]:

@@ -497,6 +497,7 @@ export interface AccountState {
   status: string;
   installed: boolean;
   signed_in: boolean;
+  provider: string;
   file: string;
   methods: SignInMethod[];
   failure: string;
@@ -514,6 +515,26 @@ export interface SignInText {
   agent?: string;
   text?: string;
   allow_key?: boolean;
+}
+
+/** @see terminal/operations/own_model.py OwnModelState */
+export interface OwnModelState {
+  address: string;
+  has_key: boolean;
+  model: string;
+}
+
+/** @see terminal/operations/own_model.py ModelServer */
+export interface ModelServer {
+  address: string;
+  key?: string | null;
+  model?: string;
+}
+
+/** @see helpers/agents/model_server.py ModelFinding */
+export interface ModelFinding {
+  level: "fail" | "ok" | "warn";
+  text: string;
 }
 
 /** Empty means the agent's own default. @see helpers/tasks/settings.py ModelChoice */
@@ -680,6 +701,19 @@ export const accounts = {
   import: (request: SignInText) => call<null>("accounts/import", request),
   /** Sign an agent out, and end its work in the terminal and in tasks. @see terminal/operations/accounts.py sign_out */
   signOut: (request: AgentName) => call<null>("accounts/sign-out", request),
+};
+
+export const ownModel = {
+  /** Return the model that is in use, if any. Its key never goes back to the page. @see terminal/operations/own_model.py get */
+  get: () => call<OwnModelState>("own-model/get"),
+  /** Return the models that a server offers. @see terminal/operations/own_model.py models */
+  models: (request: ModelServer) => call<string[]>("own-model/models", request),
+  /** Say whether the server answers, the model calls a tool, and its context is large enough. @see terminal/operations/own_model.py test */
+  test: (request: ModelServer) => call<ModelFinding[]>("own-model/test", request),
+  /** Test a model and, unless that fails, run the terminal and tasks on it. @see terminal/operations/own_model.py use */
+  use: (request: ModelServer) => call<ModelFinding[]>("own-model/use", request),
+  /** Remove the server and its key, and return Claude Code to its sign-in. @see terminal/operations/own_model.py forget */
+  forget: () => call<null>("own-model/forget"),
 };
 
 export const settings = {

@@ -6,6 +6,7 @@ import { useApp } from "../panels/mount";
 import { type AccountState, accounts, type SignInSteps } from "../panels/operations";
 import { Attempts, Button, Guarded } from "../panels/widgets";
 import { EntryForm, Section } from "./forms";
+import { OwnModelCard } from "./own-model";
 
 const COPIED_MS = 1500;
 const MAX_FILE_BYTES = 100_000;
@@ -21,13 +22,23 @@ export function AccountsSection() {
   return (
     <Section title="Sign-in">
       {agents.map(([agent, label]) => (
-        <AccountCard agent={agent} label={label} title={label} />
+        <AccountCard agent={agent} label={label} />
       ))}
+      <OwnModelCard />
     </Section>
   );
 }
 
-export function AccountCard({ agent, label, title }: Record<"agent" | "label" | "title", string>) {
+/** With a `title` it is a consultant's card, for which only the sign-in counts. */
+export function AccountCard({
+  agent,
+  label,
+  title,
+}: {
+  agent: string;
+  label: string;
+  title?: string;
+}) {
   const { data: account, error } = useLive("accounts", () => accounts.get({ agent }));
   const [isInstalling, setInstalling] = useState(false);
   const install = () => {
@@ -37,10 +48,21 @@ export function AccountCard({ agent, label, title }: Record<"agent" | "label" | 
   const signOut = () =>
     confirm(`Sign out of ${label}? This ends what it is doing, in the terminal and in chats.`) &&
     accounts.signOut({ agent });
-  const status = account?.attempt ? "Waiting for you…" : (account?.status ?? "Checking…");
+  const provider = !title && account?.provider;
+  const settled = provider ? `Uses ${provider}` : (account?.status ?? "Checking…");
+  const status = account?.attempt ? "Waiting for you…" : settled;
   const steps = (account: AccountState) => {
     if (account.attempt) return <Steps agent={agent} {...account.attempt} />;
-    if (account.installed && !account.signed_in) return <Methods agent={agent} {...account} />;
+    if (account.installed && !account.signed_in) {
+      const methods = <Methods agent={agent} {...account} />;
+      if (!provider) return methods;
+      return (
+        <details>
+          <summary>Sign in as well</summary>
+          <div class="steps">{methods}</div>
+        </details>
+      );
+    }
     return (
       <div>
         {account.signed_in && <Button onClick={signOut}>Sign out</Button>}
@@ -51,8 +73,8 @@ export function AccountCard({ agent, label, title }: Record<"agent" | "label" | 
   return (
     <fieldset aria-label={label}>
       <div class="row">
-        <strong class="grow">{title}</strong>
-        <span class="muted" role="status">
+        <strong class="grow">{title ?? label}</strong>
+        <span class="muted state" role="status">
           {isInstalling ? "Installing. This takes a minute or two…" : status}
         </span>
       </div>

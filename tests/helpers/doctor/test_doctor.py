@@ -20,7 +20,7 @@ def test_it_rehearses_the_guard_and_notices_when_that_is_gone(container):
     assert (done.returncode, SECRET in done.stdout) == (1, False)
 
 
-def test_outside_the_addon_it_names_what_is_missing(container):
+def test_outside_the_addon_it_names_what_is_missing(container, model):
     container.set_options(auto_launch=False)
     container.start()
     agents = container.data / "only-codex"
@@ -30,4 +30,7 @@ def test_outside_the_addon_it_names_what_is_missing(container):
     container.inside("rm", "-r", "/etc/codex")
     found = findings(container.inside(*outside, "agent-terminal", "doctor", "--json"))
     assert "namespaces are denied" in found["fail", "Codex sandbox"]
-    assert {("warn", "Guard"), ("warn", "Codex sign-in")} <= found.keys()
+    assert ("warn", "Guard") in found
+    host = model.url.removeprefix("http://")  # the provider in Codex's own settings
+    assert found["ok", "Codex sign-in"] == f"Uses {host}"
+    assert found["ok", "Codex API"] == f"{host} answers."
