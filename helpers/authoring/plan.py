@@ -1,8 +1,9 @@
 """A checked change to the house, which can be shown, or made all or not at all."""
 
+import signal
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -44,26 +45,53 @@ class Plan:
     outcome: Callable[[Core, list[str]], Json] = lambda _core, _keys: {}  # given the steps' keys
 
 
-def carry_out(core: RecordingCore, paths: Paths, make_plan: Callable[[Core], Plan]) -> Json:
-    """Make a plan and carry it out. If a part fails, the parts before it are taken back."""
+def carry_out(
+    core: RecordingCore,
+    paths: Paths,
+    make_plan: Callable[[Core], Plan],
+    on_written: Callable[[], object] = lambda: None,
+) -> Json:
+    """Make a plan and carry it out. If a part fails, the parts before it are taken back.
+
+    `on_written` comes before the reloads, which take long enough for someone to kill the command.
+    """
     with locked(paths.run / "items.lock"):
-        plan = make_plan(core.unrecorded)
-        made: list[CoreChange] = []
-        undoing = ExitStack()
+        plan, made, undoing = make_plan(core.unrecorded), list[CoreChange](), ExitStack()
+        with _uninterrupted():
+            try:
+                _write_files(paths, plan.edits, undoing)
+                recording = RecordingCore(core.unrecorded, paths, made.append)
+                keys = _take_steps(recording, paths, plan.steps)
+                for entity_id in plan.orphans:
+                    recording.ws("config/entity_registry/remove", entity_id=entity_id)
+            except (UserError, OSError) as error:
+                unseen = RecordingCore(core.unrecorded, paths, lambda _: None)
+                raise _take_back(unseen, paths, made, undoing, error) from error
+            finally:
+                for change in made:
+                    core.record(change)
+                on_written()
         try:
-            recording = RecordingCore(core.unrecorded, paths, made.append)
-            _write_files(paths, plan.edits, undoing)
-            keys = _take_steps(recording, paths, plan.steps)
-            _reload(core.unrecorded, paths, plan.reloads)
-            for entity_id in plan.orphans:
-                recording.ws("config/entity_registry/remove", entity_id=entity_id)
-        except (UserError, OSError) as error:
-            raise _take_back(core.unrecorded, paths, plan, made, undoing, error) from error
-        finally:
-            for change in made:
-                core.record(change)
+            _reload(core, paths, plan.reloads)
+        except UserError as error:
+            failure = _take_back(core, paths, made, undoing, error)
+            with suppress(UserError):
+                _reload(core, paths, plan.reloads)
+            raise failure from error
     result = {"done": plan.title, "changed": plan.summary, "warnings": plan.warnings}
     return {key: value for key, value in result.items() if value} | plan.outcome(core, keys)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl-C and its like until the block has ended."""
+    before = signal.pthread_sigmask(
+        signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    )
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _write_files(paths: Paths, edits: list[FileEdit], undoing: ExitStack) -> None:
@@ -118,26 +146,18 @@ def _linked(value: Any, ids: dict[str, str]) -> Any:
 
 
 def _take_back(
-    core: Core,
-    paths: Paths,
-    plan: Plan,
-    made: list[CoreChange],
-    undoing: ExitStack,
-    cause: Exception,
+    core: RecordingCore, paths: Paths, made: list[CoreChange], undoing: ExitStack, cause: Exception
 ) -> UserError:
     """Reverse what was done, and return the error to raise. What stays is left in `made`."""
     try:
-        undoing.close()
         while made:
             if not made[-1].kind:
                 raise UserError(f"{made[-1].title}, which has no undo.")
-            reverse_change(RecordingCore(core, paths, lambda _: None), paths, made[-1])
+            reverse_change(core, paths, made[-1])
             made.pop()
+        undoing.close()  # last: if Core is gone, the files stay as it has things
     except (UserError, OSError) as error:
         return UserError(f"{cause} Not all could be taken back; see Change Desk. {error}")
-    for action in plan.reloads:
-        with suppress(UserError):
-            _reload(core, paths, [action])
     failure = UserError(f"Nothing was changed. {cause}")
     failure.exit_code = getattr(cause, "exit_code", 1)
     return failure

@@ -40,7 +40,8 @@ def plan_rename(core: Core, paths: Paths, renames: Mapping[str, str]) -> Plan:
     plan.steps = _registry_steps(index, renames)
     plan.summary += ["The entity registry"] * bool(plan.steps)
     uses = [use for use in index.uses if use.reference.name in renames]
-    rewriter = Rewriter(renames, renames.keys() & index.home.actions.keys())
+    item_ids = {one.key for one in index.documents if one.kind in ("automation", "scene")}
+    rewriter = Rewriter(renames, renames.keys() & index.home.actions.keys(), item_ids)
     _plan_files(plan, index, rewriter, uses)
     _plan_stored(plan, paths, index, rewriter, uses)
     if not plan.steps and not plan.edits:

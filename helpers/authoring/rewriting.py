@@ -15,7 +15,7 @@ WHOLE_ID = re.compile(
     re.IGNORECASE,
 )
 # These hold the user's own words, which others know too: to change one would make a new thing.
-IDENTIFYING_KEYS = r"unique_id|webhook_id|event_type|event|\w*topic|host|filename|id"
+IDENTIFYING_KEYS = r"unique_id|webhook_id|event_type|event|\w*topic|host|filename"
 ACTION_KEYS = r"action|service|perform_action"
 KEY_BEFORE = r"""(?:\A|[\s{{,"'])(?:{})["']?:[ \t]*["']?\Z"""
 LOOK_BACK = 60  # characters
@@ -24,6 +24,7 @@ LOOK_BACK = 60  # characters
 class Rewriter(NamedTuple):
     renames: Mapping[str, str]
     actions: Collection[str]  # old ids that also name an action, which keeps its name
+    item_ids: Collection[str] = ()  # of automations and scenes; a trigger's id does follow
 
     def text(self, text: str, is_entity: Callable[[int, str], bool]) -> tuple[str, int]:
         """Return a file's text, and how many ids were replaced.
@@ -37,7 +38,8 @@ class Rewriter(NamedTuple):
             if (old := match["id"].lower()) not in self.renames:
                 return match[0]
             line, counted = line + text.count("\n", counted, match.start()), match.start()
-            keys = f"{IDENTIFYING_KEYS}|{ACTION_KEYS}" if old in self.actions else IDENTIFYING_KEYS
+            keys = IDENTIFYING_KEYS + "|id" * (old in self.item_ids)
+            keys += f"|{ACTION_KEYS}" * (old in self.actions)
             before = text[max(match.start() - LOOK_BACK, 0) : match.start()]
             if re.search(KEY_BEFORE.format(keys), before):
                 return match[0]

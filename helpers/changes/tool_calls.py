@@ -122,18 +122,22 @@ def own_tool_call(paths: Paths, tool: str) -> Iterator[list[CoreChange]]:
 
 
 @contextmanager
-def own_command(paths: Paths, command: str) -> Iterator[list[CoreChange]]:
-    """Record a command that edits files too: with the agent's turn, or as one entry of its own."""
-    call, changes = None, list[CoreChange]()
+def own_command(paths: Paths, command: str, changes: list[CoreChange]) -> Iterator[None]:
+    """Record a command that edits files too: with the agent's turn, or as one entry of its own.
+
+    What the block adds to `changes` is recorded with it, and taken off the list.
+    """
+    call = None
     with suppress(UserError, OSError), recording(paths) as history:
         call = None if _calling_turn(history) else _begin_alone(history, command)
     try:
-        yield changes
+        yield
     finally:
         if call:
             _finish_own(paths, call, changes)
         elif changes:
             add_core_changes(paths, command, changes)
+        changes.clear()
 
 
 def add_core_changes(paths: Paths, command: str, changes: list[CoreChange]) -> None:

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,6 +15,7 @@ from helpers.house.action_log import log_action
 
 if TYPE_CHECKING:
     from helpers.authoring.plan import Plan
+    from helpers.changes.core.recorder import RecordingCore
     from helpers.changes.versions import CoreChange
     from helpers.ha.core import Core, Json
 
@@ -36,12 +37,14 @@ def planned(command: Callable[..., "Plan"]) -> Callable[..., None]:
             from helpers.approvals.plans import request_for  # brings in YAML
 
             return f"Would do: {request_for(make_plan(core)).as_text()}"
+        made: list[CoreChange] = []
         with (
             log_action(paths, name, "change", arguments),
-            changes.tool_calls.own_command(paths, name) as made,
+            _recorded(core, name, made) as recording,
+            ExitStack() as entry,
         ):
-            recording = changes.core.recorder.RecordingCore(core, paths, made.append)
-            return authoring.plan.carry_out(recording, paths, make_plan)
+            entry.enter_context(changes.tool_calls.own_command(paths, name, made))
+            return authoring.plan.carry_out(recording, paths, make_plan, on_written=entry.close)
 
     return run
 
@@ -76,7 +79,7 @@ def get(core: "Core", path: str) -> object:
 @with_core
 def post(core: "Core", path: str, body: str | None) -> object:
     """POST BODY to a REST path, unchecked."""
-    with _recorded(core, f"ha-cli post {path}") as recording:
+    with _recorded(core, f"ha-cli post {path}", []) as recording:
         return house.raw.post(recording, Paths.find(), _api_path(path), json_object(body))
 
 
@@ -90,7 +93,7 @@ def call(core: "Core", action: str, body: str | None, entity: tuple[str, ...]) -
     data = json_object(body) or {}
     with (
         log_action(Paths.find(), "ha-cli call", "change", [action, *entity, data]),
-        _recorded(core, f"ha-cli call {action}") as recording,
+        _recorded(core, f"ha-cli call {action}", []) as recording,
     ):
         return house.actions.call_action(recording, action, data, entity)
 
@@ -108,7 +111,7 @@ def call(core: "Core", action: str, body: str | None, entity: tuple[str, ...]) -
 def ws(core: "Core", body: str, wait: float) -> object:
     """Send one websocket command, such as '{"type": "get_config"}'."""
     message = json_object(body) or {}
-    with _recorded(core, f"ha-cli ws {message.get('type')}") as recording:
+    with _recorded(core, f"ha-cli ws {message.get('type')}", []) as recording:
         return house.raw.send(recording, Paths.find(), message, wait)
 
 
@@ -206,9 +209,8 @@ def statistic(core: "Core", id_: str, hour: str, value: float) -> "Plan":
 
 
 @contextmanager
-def _recorded(core: "Core", command: str) -> Iterator["Core"]:
-    """Yield a client whose changes go to Change Desk."""
-    made: list[CoreChange] = []
+def _recorded(core: "Core", command: str, made: list["CoreChange"]) -> Iterator["RecordingCore"]:
+    """Yield a client whose changes go to Change Desk, by way of the list."""
     try:
         yield changes.core.recorder.RecordingCore(core, Paths.find(), made.append)
     finally:

@@ -61,7 +61,10 @@ def find_references(core: Core, paths: Paths, name: str) -> Report:
         {"place": str(place), "as": start, "note": "computed; may be it"}
         for place, start in computed_names(index, list(filter(IS_NAME, names)))
     ]
-    return Report(list({str(row): row for row in rows}.values()), {"is": about})
+    once: dict[object, Json] = {}
+    for row in rows:
+        once.setdefault((row["place"], row["as"]), row)
+    return Report([*once.values()], {"is": about})
 
 
 def dead_references(core: Core, paths: Paths) -> Report:

@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -32,7 +34,7 @@ group:\r
 automation:\r
   - id: frost\r
     alias: Frost\r
-    triggers: [{trigger: numeric_state, entity_id: <>, below: 0}]\r
+    triggers: [{trigger: numeric_state, entity_id: <>, below: 0, id: <>}]\r
     actions:\r
       - {enabled: false, action: homeassistant.update_entity, entity_id: '<>'}\r
 """
@@ -160,6 +162,23 @@ def test_many_pairs_typed_by_a_person_are_one_entry(home, monkeypatch):
     assert home.core.ws("energy/get_prefs") == energy
     assert places("device_tracker.gone") == ["person 'Ann', device_trackers/0"]
     home.core.ws("person/delete", person_id="ann")
+
+
+def test_a_rename_that_is_killed_while_it_reloads_can_be_undone(home):
+    script = "go: {sequence: [{action: fan.turn_on, entity_id: fan.ceiling_fan}]}\n"
+    home.write("scripts.yaml", script)
+    with (
+        home.turn() as turn,
+        home.core.subscription("subscribe_events", event_type="call_service") as calls,
+    ):
+        command = subprocess.Popen(["ha-cli", "rename", "fan.ceiling_fan", "fan.top"])
+        assert next(calls)["data"]["service"] == "reload"
+        command.kill()
+        command.wait()
+    assert "fan.top" in home.read("scripts.yaml")
+    home.take_back(turn)
+    assert (home.read("scripts.yaml"), places("fan.ceiling_fan")) == (script, ["scripts.yaml:1"])
+    until(lambda: state(home, "fan.ceiling_fan")["state"])
 
 
 def test_a_wrong_rename_is_refused(home):
