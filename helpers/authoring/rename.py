@@ -1,7 +1,7 @@
 """Renames entities in the registry, and everywhere that they are used."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from helpers.authoring.plan import FileEdit, Plan
@@ -27,7 +27,7 @@ MAX_RENAMES = 2_000
 FOLLOWED_BY_CORE = ("area", "switch_as_x")  # Core renames the entity in these itself
 
 
-def plan_rename(core: Core, paths: Paths, renames: Mapping[str, str]) -> Plan:
+def plan_rename(core: Core, paths: Paths, renames: dict[str, str]) -> Plan:
     """Plan to rename each old id. The uses of one that is gone move to a new id that exists."""
     if not 0 < len(renames) <= MAX_RENAMES:
         raise UserError(f"Give 1 to {MAX_RENAMES:,} pairs of an old and a new entity id.")

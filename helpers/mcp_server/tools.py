@@ -1,11 +1,12 @@
 """The tools: for each, its name, its operation, and what the model is told about it."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from helpers.authoring.dashboards import plan_dashboard, show_dashboard
 from helpers.authoring.organize import plan_organize
-from helpers.authoring.plan import carry_out
+from helpers.authoring.plan import Plan, carry_out
 from helpers.authoring.rename import plan_rename
 from helpers.authoring.ui_helpers import plan_helper
 from helpers.base.paths import Paths
@@ -53,34 +54,14 @@ def get_history(
     return history(core, entity_ids, period(core.zone(), start, end, hours=24))
 
 
-def set_dashboard(
-    core: RecordingCore,
-    paths: Paths,
-    place: str,
-    config: Json | None = None,
-    revision: str | None = None,
-    insert: bool = False,
-    delete: bool = False,
-    allow_unknown: bool = False,
-) -> Json:
-    given = (place, config, revision, insert, delete, allow_unknown)
-    return carry_out(core, paths, lambda core: plan_dashboard(core, paths, *given))
+def carried_out(plan: Callable[..., Plan]) -> Callable[..., Json]:
+    """Return an operation with the arguments of a function that makes a plan."""
 
+    @functools.wraps(plan)
+    def operation(core: RecordingCore, paths: Paths, **given: Any) -> Json:
+        return carry_out(core, paths, lambda core: plan(core, paths, **given))
 
-def set_helper(
-    core: RecordingCore,
-    paths: Paths,
-    name: str,
-    settings: Json | None = None,
-    delete: bool = False,
-    allow_unknown: bool = False,
-) -> Json:
-    given = (name, settings, delete, allow_unknown)
-    return carry_out(core, paths, lambda core: plan_helper(core, paths, *given))
-
-
-def rename_entities(core: RecordingCore, paths: Paths, renames: dict[str, str]) -> Json:
-    return carry_out(core, paths, lambda core: plan_rename(core, paths, renames))
+    return operation
 
 
 def organize(core: RecordingCore, paths: Paths, changes: Json) -> Json:
@@ -191,7 +172,7 @@ TOOLS = [
     *item_tools("script", "{alias, sequence, fields, mode}"),
     Tool(
         "rename_entities",
-        rename_entities,
+        carried_out(plan_rename),
         """Rename {old id: new id} in the registry and everywhere that each is used, and reload.
         If an old one is gone and the new one exists, only the uses move.""",
         read_only=False,
@@ -199,7 +180,7 @@ TOOLS = [
     ),
     Tool(
         "set_dashboard",
-        set_dashboard,
+        carried_out(plan_dashboard),
         """Save config at a place: my-home (a whole dashboard, {title, views}),
         my-home/views/0/cards (adds to that list), or my-home/views/0/cards/2 (replaces it; or
         insert before it, or delete). All but adding needs get_dashboard's revision.""",
@@ -208,7 +189,7 @@ TOOLS = [
     ),
     Tool(
         "set_helper",
-        set_helper,
+        carried_out(plan_helper),
         """Create a helper: name is its type, such as input_boolean, timer, template/sensor,
         group/light or utility_meter; without settings it says what that needs. With its entity id
         as name, change the given settings, or delete it.""",

@@ -61,6 +61,10 @@ class RecordingCore(Core):
         resource = catalog.resource_of_kind(self._paths, step.kind)
         if step.before is None or step.after is None:  # its commands tell what else that changes
             return resource.write(self, step.key, step.before, step.after)
+        if resource is catalog.DEVICES:  # Core takes these as given, and to read one it lists all
+            key = resource.write(self.unrecorded, step.key, step.before, step.after)
+            self.record(step)
+            return key
         before = Item(step.key, step.title, step.before)
         with self._comparing([Watched(resource, step.key, before, step.after)]):
             return resource.write(self.unrecorded, step.key, step.before, step.after)

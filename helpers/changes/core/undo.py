@@ -82,6 +82,9 @@ def _simulate(
     core: Core, paths: Paths, plan: CorePlan, changes: list[CoreChange], keep_later: bool
 ) -> None:
     states: dict[tuple[str, str], Json | None] = {}
+    if keys := {change.key for change in changes if change.kind == catalog.DEVICES.kind}:
+        devices = (item for item in catalog.DEVICES.all(core) if item.key in keys)
+        states |= {(catalog.DEVICES.kind, item.key): item.settings for item in devices}
     for change in reversed(changes):
         if change[:2] not in states:
             item = catalog.resource_of_kind(paths, change.kind).read(core, change.key, change.after)
