@@ -29,6 +29,8 @@ backup_exclude:
   - "*_agent_terminal/cache"
   - "*_agent_terminal/python"
   - "*_agent_terminal/run"
+  - desktop/.cache
+  - desktop/.config/*/*Cache
   - home/.cache
   - home/.npm
   - home/.codex/.tmp
@@ -56,6 +58,7 @@ options:
   transcript: true
   changes_exclude: []
   dashboard_check: false
+  claude_desktop: false
   monitor: true
 schema:
   agent: list(codex|claude)
@@ -85,5 +88,6 @@ schema:
   changes_exclude:
     - str
   dashboard_check: bool
+  claude_desktop: bool
   monitor: bool
   monitor_interval_minutes: int(1,1440)?

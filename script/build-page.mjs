@@ -73,8 +73,10 @@ const inlineTag = `<script type="module" data-source="${mainPath}">${inline}</sc
 const bundled = Object.keys(split.metafile.inputs).map(
   (path) => /^node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0],
 );
+const licenceIn = (folder) =>
+  readFileSync(`${folder}/${readdirSync(folder).find((name) => name.startsWith("LICENSE"))}`);
 const licences = [...new Set(bundled.filter(Boolean))]
-  .map((folder) => `${folder.replace("node_modules/", "")}\n\n${readFileSync(`${folder}/LICENSE`)}`)
+  .map((folder) => `${folder.replace("node_modules/", "")}\n\n${licenceIn(folder)}`)
   .join("\n\n");
 const files = {
   ...Object.fromEntries([main, ...lazy].map((file) => [basename(file.path), file.contents])),

@@ -24,7 +24,7 @@ Columns = Annotated[int, Meta(ge=2, le=1000)]
 Rows = Annotated[int, Meta(ge=1, le=500)]
 Id = Annotated[str, Meta(pattern=r"\A[0-9a-zA-Z-]{1,40}\Z")]
 View = Annotated[str, Meta(pattern=r"\A(agent|shell|new-shell|@[0-9]{1,9})\Z")]
-Topic = Literal["accounts", "desk", "mall-cop", "settings", "tasks"]
+Topic = Literal["accounts", "desk", "desktop", "mall-cop", "settings", "tasks"]
 
 
 class Opcode(IntEnum):
@@ -221,6 +221,7 @@ class State(Message):
     problem: str = ""  # a fault of ours that the user should know of
     task_request: TaskRequest | None = None
     changes: str = ""  # differs whenever the line about the latest change may; empty for none
+    desktop: bool = False  # whether the option claude_desktop is on
 
 
 class Hello(Message):

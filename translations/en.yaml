@@ -90,6 +90,11 @@ configuration:
     name: Dashboard check
     description: >-
       Let the agent photograph dashboards with ha-screenshot. It installs Chromium on first use.
+  claude_desktop:
+    name: Claude Desktop (experimental)
+    description: >-
+      Add a Desktop tab, which installs Claude's desktop app on first use. It is untried with the
+      real app, and needs 1.5 GB of free memory and 3 GB of disk.
   monitor:
     name: Health monitor
     description: >-

@@ -44,6 +44,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True):
     changes_keep_mib: Annotated[int, msgspec.Meta(ge=1, le=102_400)] = 200
     changes_exclude: tuple[str, ...] = ()
     dashboard_check: bool = False
+    claude_desktop: bool = False
     monitor: bool = True
     monitor_interval_minutes: Annotated[int, msgspec.Meta(ge=1, le=1_440)] = 5
 

@@ -45,11 +45,13 @@ async def run_child(
     raise ChildKilledError("The work was stopped, most likely because memory ran out.")
 
 
-async def start_child(module: str, *arguments: str, env: Mapping[str, str]) -> Popen[bytes]:
+async def start_child(
+    module: str, *arguments: str, env: Mapping[str, str], stderr: int | None = PIPE
+) -> Popen[bytes]:
     """Start the child from a thread. On the event loop, typing would wait for it."""
     command = [*own_module(module), *arguments]
     return await asyncio.to_thread(
-        lambda: Popen(command, bufsize=0, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=env)
+        lambda: Popen(command, bufsize=0, stdin=PIPE, stdout=PIPE, stderr=stderr, env=env)
     )
 
 

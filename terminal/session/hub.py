@@ -99,6 +99,7 @@ class Hub:
         with self._looking:
             layout = ensure_session(self.tmux, self.options)
             state = read_state(self.tmux, layout.panes)
+            state.desktop = self.options.claude_desktop
             state.problem = " ".join(self.problems.values())
             state.lost = losses.track(self.tmux.paths, state)
             state.task_request = self.task_request

@@ -14,6 +14,7 @@ from terminal.operations.runner import OperationRunner
 from terminal.protocol import MAX_FRAME_BYTES
 from terminal.web import page, texts, uploads
 from terminal.web.base import Site, log_fault
+from terminal.web.desktop import DesktopHandler
 from terminal.web.ingress import GrantHandler, IngressAccess
 from terminal.web.operations import IntegrationHandler, OperationHandler
 from terminal.web.socket import SocketHandler
@@ -26,6 +27,7 @@ ROUTES: list[tuple[str, type[RequestHandler]]] = [
     ("/assets/([^/]+)", page.AssetHandler),
     ("/health", page.HealthHandler),
     ("/socket", SocketHandler),
+    ("/desktop", DesktopHandler),
     ("/api/state", page.StateHandler),
     ("/api/history", texts.HistoryHandler),
     ("/api/transcript", texts.TranscriptHandler),

@@ -21,7 +21,7 @@ from terminal.services.core_events import CoreEvents
 from terminal.web.assets import DATA_SLOT, DIST
 from terminal.web.base import Handler
 from terminal.web.page import PageHandler
-from terminal.web.socket import SocketHandler
+from terminal.web.socket import PageSocket
 from terminal.web.tokens import Signer, same
 
 INGRESS_PEER = "172.30.32.2"
@@ -51,7 +51,7 @@ class IngressAccess:
         self.code = LogCode("the page")
         self._signer = Signer(paths.data / "grant-key")
         self.socket_key = self._signer.sign("socket")
-        self._sockets = WeakKeyDictionary[SocketHandler, Grant]()
+        self._sockets = WeakKeyDictionary[PageSocket, Grant]()
         self._gate = (DIST / "gate.html").read_bytes()
 
     async def admit(self, handler: RequestHandler) -> None:
@@ -60,7 +60,7 @@ class IngressAccess:
         if grant and grant.how == "proof":
             await self._admins.wait_known()
         if grant and self._holds(grant):
-            if isinstance(handler, SocketHandler):
+            if isinstance(handler, PageSocket):
                 self._sockets[handler] = grant
             elif isinstance(handler, PageHandler) and grant.how == "proof":
                 self.give(handler, grant.how, grant.user)  # one in use never runs out

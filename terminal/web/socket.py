@@ -17,9 +17,8 @@ BEAT_MS = 1000
 POLICY_VIOLATION = 1008
 
 
-class SocketHandler(Handler, WebSocketHandler):
-    _viewer: Viewer | None = None
-    _beat: PeriodicCallback | None = None
+class PageSocket(Handler, WebSocketHandler):
+    """A websocket that only our own page may open."""
 
     def check_origin(self, origin: str) -> bool:
         """Check the key that our page offers as a subprotocol: a socket can carry no header."""
@@ -28,6 +27,15 @@ class SocketHandler(Handler, WebSocketHandler):
 
     def select_subprotocol(self, subprotocols: list[str]) -> str | None:
         return subprotocols[0] if subprotocols else None
+
+    def hang_up(self, reason: str = "") -> None:
+        self.close(POLICY_VIOLATION if reason else 1000)
+        self.on_close()
+
+
+class SocketHandler(PageSocket):
+    _viewer: Viewer | None = None
+    _beat: PeriodicCallback | None = None
 
     async def open(self, *args: str, **kwargs: str) -> None:
         self.set_nodelay(True)
@@ -69,8 +77,7 @@ class SocketHandler(Handler, WebSocketHandler):
     def hang_up(self, reason: str = "") -> None:
         if reason:
             self.send(Problem(reason))
-        self.close(POLICY_VIOLATION if reason else 1000)
-        self.on_close()
+        super().hang_up(reason)
 
     def _write(self, data: bytes, *, binary: bool) -> None:
         with suppress(WebSocketClosedError):

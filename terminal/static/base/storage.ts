@@ -20,15 +20,15 @@ export function save(name: string, value: unknown): boolean {
 }
 
 /** Each browser tab keeps its view. The address cannot: Home Assistant sets that of its frame. */
-export function rememberView(view: string): void {
+export function rememberView(view: string, name = "view"): void {
   try {
-    sessionStorage.setItem(keyOf("view"), view);
+    sessionStorage.setItem(keyOf(name), view);
   } catch {}
 }
 
-export function lastView(): string | null {
+export function lastView(name = "view"): string | null {
   try {
-    return sessionStorage.getItem(keyOf("view"));
+    return sessionStorage.getItem(keyOf(name));
   } catch {
     return null;
   }

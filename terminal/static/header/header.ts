@@ -3,7 +3,8 @@ import type { App } from "../app";
 import { addStyles, byId } from "../base/dom";
 import { iconButton } from "../base/icons";
 import { prefer, preferences, preferencesChanged } from "../base/preferences";
-import { PANELS, showPanel } from "../panels/load";
+import { lastView } from "../base/storage";
+import { PANELS, showDesktop, showPanel } from "../panels/load";
 import { watchAgent } from "./agent";
 import css from "./header.css";
 import { addMenu, type Entry } from "./menu";
@@ -16,7 +17,9 @@ export function buildHeader(app: App): void {
   addStyles(css);
   addSidebarButton();
   watchSession(link);
-  showTabs(link, () => bar.focus());
+  const openDesktop = () => showDesktop(app);
+  showTabs(link, () => bar.focus(), openDesktop);
+  if (link.state.desktop && lastView("desktop")) openDesktop();
   const openSettings = () => showPanel(app, "Settings");
   watchAgent(link, () => bar.focus(), openSettings);
 

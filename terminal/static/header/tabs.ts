@@ -19,7 +19,7 @@ const STATES: Record<AgentState, string> = {
   missing: "Not installed",
 };
 
-export function showTabs(link: Link, afterSwitch: () => void): void {
+export function showTabs(link: Link, afterSwitch: () => void, showDesktop: () => void): void {
   let drawn = "";
   const show = (view: string) => () => {
     link.show(view);
@@ -61,6 +61,7 @@ export function showTabs(link: Link, afterSwitch: () => void): void {
       ...shells.map(({ id }, index) =>
         tab(index ? `Shell ${index + 1}` : "Shell", id, id, index > 0),
       ),
+      link.state.desktop && el("div", { class: "tab" }, button("Desktop", showDesktop)),
       ...commands.map((window) => tab(commandName(window), window.id, window.id, true)),
       link.window?.role === "shell" && iconButton("add", "New shell", show("new-shell")),
     );

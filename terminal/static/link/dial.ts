@@ -25,8 +25,10 @@ declare global {
   }
 }
 
-export function dial(greeting: Greeting, key: string): WebSocket {
-  const url = address("socket", { ...greeting });
+export const dial = (greeting: Greeting, key: string) => openSocket("socket", key, greeting);
+
+export function openSocket(path: string, key: string, query?: Greeting): WebSocket {
+  const url = address(path, { ...query });
   url.protocol = url.protocol.replace("http", "ws");
   const socket = new WebSocket(url, key);
   socket.binaryType = "arraybuffer";

@@ -7,7 +7,7 @@ export const ECHO_WAIT_MS = 50;
 
 export type AgentState = "approval" | "exited" | "idle" | "missing" | "question" | "running" | "setup" | "stalled" | "starting" | "working";
 
-export type Topic = "accounts" | "desk" | "mall-cop" | "settings" | "tasks";
+export type Topic = "accounts" | "desk" | "desktop" | "mall-cop" | "settings" | "tasks";
 
 /** @see terminal/protocol.py Resize */
 export interface Resize {
@@ -168,6 +168,7 @@ export interface State {
   problem: string;
   task_request: TaskRequest | null;
   changes: string;
+  desktop: boolean;
 }
 
 /** Input up to `settled` has arrived, and input past `written` has not. @see terminal/protocol.py Hello */

@@ -17,6 +17,9 @@ export const showPanel = (app: App, title: keyof typeof LOADERS) =>
     (await loadModule<{ open(app: App): unknown }>(LOADERS[title]())).open(app),
   );
 
+export const showDesktop = (app: App) =>
+  report(app, async () => (await loadModule(import("../desktop/panel"))).open(app));
+
 export const withChats = (
   app: App,
   use: (chats: Awaited<ReturnType<typeof loadChats>>) => unknown,

@@ -411,6 +411,13 @@ export interface Timeline {
   days: TimelineDay[];
 }
 
+/** @see helpers/desktop/state.py DesktopState */
+export interface DesktopState {
+  phase: "running" | "starting" | "stopped";
+  text: string;
+  percent: number;
+}
+
 /** @see helpers/consult/evidence.py Sections */
 export interface Sections {
   summary: string;
@@ -661,6 +668,15 @@ export const replay = {
   changed: (request: EntryId) => call<string[]>("replay/changed", request),
   /** Return one automation's last seven days, or nothing if the integration is missing. @see terminal/operations/replay.py compare */
   compare: (request: AutomationQuery) => call<Timeline | null>("replay/compare", request),
+};
+
+export const desktop = {
+  /** Return whether the app runs, or how far its installation has got. @see terminal/operations/desktop.py get */
+  get: () => call<DesktopState>("desktop/get"),
+  /** Install the app if need be, and start it unless it runs. Its progress is published. @see terminal/operations/desktop.py start */
+  start: () => call<null>("desktop/start"),
+  /** End the app, which frees its memory. @see terminal/operations/desktop.py stop */
+  stop: () => call<null>("desktop/stop"),
 };
 
 export const house = {
