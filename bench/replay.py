@@ -1,12 +1,13 @@
 """Times replays through a real Core, history included, and measures their memory."""
 
 import random
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from statistics import median
 
@@ -20,6 +21,10 @@ from tests.waiting import until
 
 WEEK_S = 7 * 86_400
 USUAL = 20_000  # state changes of one room in a week; one in twenty is motion
+FIRST_ROW = """SELECT metadata_id, attributes_id FROM states JOIN states_meta USING (metadata_id)
+WHERE states_meta.entity_id = ?"""
+NEW_ROW = """INSERT INTO states (metadata_id, attributes_id, state, last_updated_ts, context_id_bin)
+VALUES (?, ?, ?, ?, randomblob(16))"""
 AUTOMATION = """\
 alias: Motion light {number}
 mode: restart
@@ -35,18 +40,21 @@ actions:
 
 
 def record(home, room, changes):
+    """Write a room's week straight into the database: through Core, it would take minutes."""
     chance, start = random.Random(room), time.time() - WEEK_S
-    rows = [(start - 60, f"binary_sensor.{room}", "off"), (start - 60, f"sensor.{room}", "50")]
-    for number in range(changes):
-        when = start + WEEK_S * number / changes
-        if number % 20:
-            rows.append((when, f"sensor.{room}", f"{chance.uniform(0, 60):.3f}"))
-        else:
-            rows.append((when, f"binary_sensor.{room}", "off" if number % 40 else "on"))
-    with home.client() as core:
-        for first in range(0, len(rows), USUAL):  # the recorder gives up if it falls far behind
-            home.record(rows[first : first + USUAL])
-            until(lambda: not core.ws("recorder/info")["backlog"], timeout=300)
+    home.record(
+        [(start - 60, f"binary_sensor.{room}", "off"), (start - 60, f"sensor.{room}", "50")]
+    )
+    with closing(sqlite3.connect(home.config / "home-assistant_v2.db", timeout=60)) as database:
+        motion, lux = (
+            until(lambda: database.execute(FIRST_ROW, [f"{domain}.{room}"]).fetchone())
+            for domain in ("binary_sensor", "sensor")
+        )
+        for number in range(changes):
+            what = (*lux, f"{chance.uniform(0, 60):.3f}")
+            what = what if number % 20 else (*motion, "off" if number % 40 else "on")
+            database.execute(NEW_ROW, (*what, start + WEEK_S * number / changes))
+        database.commit()
 
 
 def row(home, label, work, runs=3):

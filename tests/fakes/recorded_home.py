@@ -19,6 +19,7 @@ config:
 system_log:
 recorder:
   auto_purge: false
+  commit_interval: 1
   exclude: {entities: [sensor.private], event_types: [private_event]}
 sun:
 demo:
@@ -46,13 +47,11 @@ from homeassistant.setup import async_setup_component
 
 async def async_setup(hass, config):
     async def write(call):
-        for number, (when, name, value, *attributes) in enumerate(call.data["rows"]):
+        for when, name, value, *attributes in call.data["rows"]:
             if isinstance(value, dict):
                 hass.bus.async_fire(name, value, time_fired=when)
             else:
                 hass.states.async_set(name, value, *attributes, timestamp=when)
-            if number % 500 == 499:
-                await asyncio.sleep(0)
 
     async def rest(call):
         """Return once all that was due within a second has happened, however busy the machine."""
@@ -89,6 +88,4 @@ class RecordedHome(RealCore):
         """
         rows = [(t.timestamp() if isinstance(t, datetime) else t, *rest) for t, *rest in rows]
         with self.client() as core:
-            for first in range(0, len(rows), 10_000):
-                data = {"rows": rows[first : first + 10_000]}
-                core.ws("call_service", domain="past", service="write", service_data=data)
+            core.ws("call_service", domain="past", service="write", service_data={"rows": rows})
