@@ -13,6 +13,7 @@ MAX_TIMES = 14
 MAX_KINDS = 5
 MAX_LINE = 500
 TOO_MANY_A_DAY = 200
+STOPPED = ("failed_conditions", "aborted")
 
 
 def summary(replay: Replay) -> list[str]:
@@ -96,7 +97,7 @@ def fields(data: dict[str, Any]) -> str:
 
 def _hindrance(run: Run) -> tuple[str, str] | None:
     """Return what kept a run from its end, as the words before and after how often."""
-    if run.outcome in ("failed_conditions", "aborted") and run.steps and not run.error:
+    if run.outcome in STOPPED and run.steps and not run.error:
         verb = "Stopped" if run.outcome == "failed_conditions" else "Ended early"
         return verb, f" by `{single_line(run.steps[-1].text, 160)}`"
     if run.outcome in SKIPPED:
@@ -108,11 +109,10 @@ def _hindrance(run: Run) -> tuple[str, str] | None:
 
 def _examples(runs: list[Run], replay: Replay) -> str:
     """Return the latest few times, with the values that a condition saw."""
-    latest = [
-        moments([run], replay, 1) + (f" ({values})" if values else "")
-        for run in runs[-3:]
-        for values in [run.steps[-1].values if run.steps and not run.steps[-1].passed else ""]
-    ]
+    latest = []
+    for run in runs[-3:]:
+        values = run.steps[-1].values if run.steps and run.outcome in STOPPED else ""
+        latest.append(moments([run], replay, 1) + (f" ({values})" if values else ""))
     return ("last on " if len(runs) > len(latest) else "") + "; ".join(latest)
 
 

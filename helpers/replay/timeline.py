@@ -200,9 +200,9 @@ def _lines(run: Run | None, names: dict[str, str]) -> list[RunLine]:
         lines.append(line)
     if more := len(run.steps) + len(run.calls) + 1 - len(lines):
         lines.append(RunLine("", "other", f"{more:,} more steps"))
-    if run.outcome == "unknown":
-        lines.append(RunLine("", "other", OUTCOMES["unknown"], f"No history of {run.unknown[0]}"))
-    elif run.error:
+    if run.unknown:
+        lines.append(RunLine("", "other", "Not known", ", ".join(run.unknown)))
+    if run.error and run.outcome != "unknown":
         lines.append(RunLine("", "failed", "Error", run.error))
     elif run.outcome in OUTCOMES:
         lines.append(RunLine("", "other", OUTCOMES[run.outcome]))

@@ -95,3 +95,9 @@ def test_a_changed_automation_shows_its_week_before_and_after(app, recorded_home
     expect(doorbell).to_contain_text("<b>Doorbell</b>")
     expect(doorbell.get_by_text("leave no history: webhook")).to_be_visible()
     assert hall.evaluate("card => card.scrollWidth <= card.clientWidth")
+
+
+def test_without_the_integration_it_leads_to_the_button(app, real_core, visit):
+    page = change_the_hall(app, real_core, visit)
+    page.get_by_role("button", name="Open Settings").first.tap()
+    expect(page.get_by_role("button", name="Install the integration")).to_be_visible()

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import voluptuous as vol
 from homeassistant.components.recorder.const import ALL_DOMAIN_EXCLUDE_ATTRS
 from homeassistant.const import MATCH_ALL
 from homeassistant.core import HomeAssistant
@@ -107,7 +106,7 @@ class Home:
         try:
             if action.schema:
                 action.schema(data)
-        except vol.Invalid as error:
+        except Exception as error:  # whatever it is, it would end the real run too
             return str(error)
         return ""
 

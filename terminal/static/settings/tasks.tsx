@@ -98,7 +98,7 @@ function Integration({ integration, token }: TaskSettingsState) {
   return (
     <Guarded>
       <div class="row">
-        <span class="grow">Integration, for automations and Assist</span>
+        <span class="grow">Integration, for replay, automations and Assist</span>
         {integration === "installed" ? (
           <span class="muted">Installed</span>
         ) : (

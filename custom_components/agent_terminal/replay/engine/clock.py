@@ -44,6 +44,14 @@ class Loop(asyncio.SelectorEventLoop):
     def time(self) -> float:
         return now
 
+    def skip_to(self, when: float) -> bool:
+        """Move the clock on, unless something is due before then. Return whether it moved."""
+        global now
+        if self._ready or (self._scheduled and self._scheduled[0].when() <= when + LATENESS_S):
+            return False
+        now = max(now, when + LATENESS_S)
+        return True
+
     def run_in_executor(self, _: Any, function: Callable[..., Any], *arguments: Any) -> Any:
         future = self.create_future()
         try:

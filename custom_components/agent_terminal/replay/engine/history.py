@@ -128,7 +128,9 @@ class History:
 
     def _announce(self, timeline: Timeline) -> None:
         entity_id, new = timeline.entity_id, timeline.state()
-        data = {"entity_id": entity_id, "old_state": self._states.get(entity_id), "new_state": new}
+        if old := self._states.get(entity_id):
+            old.expire()  # or each state would keep all those before it in memory
+        data = {"entity_id": entity_id, "old_state": old, "new_state": new}
         self.put(entity_id, new)
         self.watched[entity_id].add(timeline.row.state)
         self._hass.bus.async_fire_internal(
@@ -145,8 +147,15 @@ class History:
                     self._feed(entity_id)
 
     def _feed(self, entity_id: str) -> None:
-        if upcoming := self._advance(entity_id).upcoming:
-            self.call_at(upcoming.time, self._feed, entity_id)
+        if upcoming := self.timelines[entity_id].upcoming:
+            self.call_at(upcoming.time, self._feed_while_idle, entity_id)
+
+    def _feed_while_idle(self, entity_id: str) -> None:
+        """Go from change to change until something else is due. Most changes set off nothing."""
+        timeline = self._advance(entity_id)
+        while timeline.upcoming and self._hass.loop.skip_to(timeline.upcoming.time):
+            self._advance(entity_id)
+        self._feed(entity_id)
 
     def _follow_events(self, kind: str) -> None:
         job = self._job

@@ -23,7 +23,7 @@ from . import clock, link, steps, wording
 from .actions import Actions, script_yaml
 from .helpers import SETTINGS, key_of, set_up_helpers
 from .history import History
-from .result import MAX_NAMED, Result, current_run
+from .result import Result, current_run
 from .timeline import Timeline
 
 SUN = "sun.sun"
@@ -83,10 +83,18 @@ class Replay:
         for stop, start, is_restart in job["outages"]:
             await self._sit_out(stop, start, is_restart)
         await _until(job["end"] + (AFTERMATH_S if job["is_moment"] else 0))
+        self._add_notes(actions.acted_on)
+
+    def _add_notes(self, acted_on: set[str]) -> None:
+        history = self._history
+        for entity_id, *_ in self._job["states"]:
+            if entity_id not in history.timelines and entity_id not in history.simulated:
+                sentence = "It did not read {}. Set the zone or group that it reads, if any."
+                self._result.notes[sentence].add(entity_id)
         if not self._result.runs:
             for entity_id, states in history.watched.items():
                 self._result.notes["Meanwhile {}."].add(wording.range_of(entity_id, states))
-        for entity_id in actions.acted_on & history.timelines.keys():
+        for entity_id in acted_on & history.timelines.keys():
             sentence = "It reads {}, which follows the history and not the replay's calls."
             self._result.notes[sentence].add(entity_id)
 
@@ -198,5 +206,5 @@ class _Problems(logging.Handler):
         result = Result.current
         is_in_trace = current_run.get() and not record.name.endswith(".template")
         is_doubtful = result.last_unknown_read == clock.now
-        if not is_in_trace and not is_doubtful and len(result.problems) < MAX_NAMED:
-            result.problems[record.getMessage()] = set()
+        if not is_in_trace and not is_doubtful:
+            result.add_problem(record.getMessage())

@@ -54,6 +54,10 @@ class Result:
             frozen = orjson.loads(link.encode(data))
             run.calls.append({"time": clock.iso(clock.now), "action": action, "data": frozen})
 
+    def add_problem(self, text: str) -> None:
+        if len(self.problems) < MAX_NAMED:
+            self.problems[text] = set()
+
     def read_unknown(self, name: str) -> None:
         """Note that the run under way, if any, rests on something that cannot be known."""
         self.last_unknown_read = clock.now

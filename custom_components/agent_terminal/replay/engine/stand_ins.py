@@ -69,7 +69,8 @@ def install(integrations: list[str]) -> None:
 
     async def trigger_platform(hass: HomeAssistant, key: str) -> Any:
         domain = key.partition(".")[0]
-        if key not in CORE_TRIGGERS and (domain in UNRECORDED or await needs_devices(hass, domain)):
+        is_unrecorded = domain in UNRECORDED or key.startswith("homeassistant.")
+        if key not in CORE_TRIGGERS and (is_unrecorded or await needs_devices(hass, domain)):
             return domain, StandIn(key)
         return await real_trigger_platform(hass, key)
 

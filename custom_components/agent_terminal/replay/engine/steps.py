@@ -61,7 +61,7 @@ def install() -> None:
     def finishing(trace: ActionTrace) -> None:
         finish(trace)
         if trace.run and not trace.not_triggered:
-            _describe(trace.visits, trace._config)
+            _describe(trace.run, trace.visits, trace._config)
             if trace.key.startswith("automation."):
                 _conclude(trace.run, trace._error)
             elif trace._error and trace.run.outcome != "running":  # one that was not waited for
@@ -79,7 +79,7 @@ def _conclude(run: Run, error: Exception | None) -> None:
         run.outcome = "unknown"
 
 
-def _describe(visits: list[_Visit], config: dict[str, Any]) -> None:
+def _describe(run: Run, visits: list[_Visit], config: dict[str, Any]) -> None:
     condition = "?"  # the path of the last one, whose parts are not steps of their own
     for index, one in enumerate(visits):
         path, result = one.element.path, one.element._result or {}
@@ -93,6 +93,8 @@ def _describe(visits: list[_Visit], config: dict[str, Any]) -> None:
                     break
                 reads |= part.reads
             values = wording.values(node, reads, result)
+            if one.element._error and not run.unknown:  # which Core takes for false
+                Result.current.add_problem(f"A condition has an error: {one.element._error}")
             one.step.update(text=text, values=values, passed=bool(result.get("result")))
         elif text := wording.other_step(node, result):
             one.step.update(text=text)

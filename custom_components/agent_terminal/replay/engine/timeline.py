@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, takewhile
 from typing import Any, NamedTuple
 
@@ -31,16 +32,18 @@ class _Attributes(ReadOnlyDict[str, Any]):
 
     def __getitem__(self, key: str) -> Any:
         if key in self.doubtful:
-            name = f"{key} of {self.entity_id}"
-            Result.current.gaps["The recorder leaves out {}; the present value is used."].add(name)
-            Result.current.read_unknown(name)
+            self._report(key)
         return super().__getitem__(key)
 
     def get(self, key: str, default: Any = None) -> Any:
-        try:
-            return self[key]
-        except KeyError:
-            return default
+        if key in self.doubtful:
+            self._report(key)
+        return super().get(key, default)
+
+    def _report(self, key: str) -> None:
+        name = f"{key} of {self.entity_id}"
+        Result.current.gaps["The recorder leaves out {}; the present value is used."].add(name)
+        Result.current.read_unknown(name)
 
 
 class Row(NamedTuple):
@@ -63,6 +66,7 @@ class Timeline:
         unrecorded = [] if job["is_moment"] else about["unrecorded"]
         self._unrecorded = {key: self.present[key] for key in unrecorded if key in self.present}
         self._doubtful = {key for key in unrecorded if not STEADY.fullmatch(key)}
+        self._attributes = lru_cache(1)(self._parse_attributes)  # they seldom change
         if name := self.present.get("friendly_name"):
             Result.current.names[entity_id] = str(name)
         self._unknown = Row(job["start"] - LONG_AGO_S, STATE_UNKNOWN, None, None)
@@ -85,17 +89,19 @@ class Timeline:
         state = State(
             self.entity_id,
             row.state,
-            self._unrecorded | orjson.loads(row.attributes) if row.attributes else self.present,
             last_changed=utc_from_timestamp(row.changed) if row.changed else updated,
             last_reported=updated,
             last_updated=updated,
             context=Context(row.user_id, row.parent_id, row.context_id),
             validate_entity_id=False,
         )
-        if self._doubtful:
-            state.attributes = _Attributes(state.attributes)
-            state.attributes.entity_id, state.attributes.doubtful = self.entity_id, self._doubtful
+        state.attributes = self._attributes(row.attributes)
         return state
+
+    def _parse_attributes(self, text: str | None) -> _Attributes:
+        attributes = _Attributes(self._unrecorded | orjson.loads(text) if text else self.present)
+        attributes.entity_id, attributes.doubtful = self.entity_id, self._doubtful
+        return attributes
 
     def _all_rows(self, about: dict[str, Any]) -> Iterator[Row]:
         """Yield the state at the start, then each change. A made-up state ends the history."""
