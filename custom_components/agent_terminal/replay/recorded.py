@@ -75,7 +75,7 @@ def extent(database: Connection, start: float, end: float) -> dict[str, Any]:
 def _rows(database: Connection, table: Any, query: Select) -> list[tuple[Any, ...]]:
     """Return the rows, each ending in its context: the user, the parent and the id."""
     context = table.context_user_id_bin, table.context_parent_id_bin, table.context_id_bin
-    return [
+    return [  # row by row: held all at once, they would bring on a long garbage collection in Core
         (*row, bytes_to_uuid_hex_or_none(user), *map(bytes_to_ulid_or_none, (parent, own)))
-        for *row, user, parent, own in database.execute(query.add_columns(*context)).all()
+        for *row, user, parent, own in database.execute(query.add_columns(*context))
     ]

@@ -1,5 +1,6 @@
 """`ha-replay` and the tools, against a real Core."""
 
+import json
 import time
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -13,7 +14,7 @@ from helpers.cli.ha_replay import main
 from helpers.ha.core import Core
 from helpers.ha.errors import RefusedError
 from helpers.ha.yaml_text import parse
-from helpers.mcp_server.tools import TOOLS
+from helpers.mcp_server.calls import call_tool
 from helpers.replay.request import replay, scenario
 from helpers.replay.summary import summary, warnings
 from helpers.secrets.redactor import Redactor
@@ -62,10 +63,8 @@ def replays(home, *drafts, **when):
         return replay(core, Redactor.for_home(home.paths), configs, {}, scenario(**when))
 
 
-def tool(home, name, /, **arguments):
-    with home.client() as core:
-        operation = next(one for one in TOOLS if one.name == name).operation
-        return operation(core, home.paths, **arguments)
+def tool(paths, name, /, **arguments):
+    return json.loads(call_tool(paths, name, arguments)["content"][0]["text"])
 
 
 def engines(home):
@@ -237,17 +236,16 @@ def test_a_script_from_cores_blueprint_is_followed_as_the_files_have_it(recorded
 def test_a_save_returns_its_replay(recorded_home, monkeypatch):
     monkeypatch.setattr("helpers.replay.tool.AFTER_SAVE_S", 200)  # the machine may be busy
     never = parse(f"triggers: {{trigger: time, at: '6:30'}}\nconditions: '{{{{ false }}}}'\n{NOTE}")
-    saved = tool(recorded_home, "set_automation", id="early", config=never)
+    saved = tool(recorded_home.paths, "set_automation", id="early", config=never)
     assert saved["warnings"] == ["Replay: It would never have run in this period."]
     assert saved["replay"][1].startswith("Stopped 7 times by `{{ false }}`")
-    draft = tool(recorded_home, "replay_automation", config={**never, "conditions": []}, days=30)
+    draft = tool(recorded_home.paths, "replay_automation", config={**never, "conditions": []}, days=30)
     assert (len(draft["runs"]), draft["earlier_runs"]) == (20, 10)
 
 
-def test_without_the_integration_a_save_stands_and_the_command_leads_to_it(house, real_core):
+def test_without_the_integration_a_save_stands_and_the_command_leads_to_it(house):
     config = parse("triggers: {trigger: time, at: '6:30'}\nactions: {event: x}")
-    real_core.paths = house
-    saved = tool(real_core, "set_automation", id="early", config=config)
+    saved = tool(house, "set_automation", id="early", config=config)
     done = CliRunner().invoke(main, ["early"])
     assert saved["loaded"]
     assert done.exit_code == 1
