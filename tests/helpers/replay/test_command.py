@@ -239,7 +239,9 @@ def test_a_save_returns_its_replay(recorded_home, monkeypatch):
     saved = tool(recorded_home.paths, "set_automation", id="early", config=never)
     assert saved["warnings"] == ["Replay: It would never have run in this period."]
     assert saved["replay"][1].startswith("Stopped 7 times by `{{ false }}`")
-    draft = tool(recorded_home.paths, "replay_automation", config={**never, "conditions": []}, days=30)
+    draft = tool(
+        recorded_home.paths, "replay_automation", config={**never, "conditions": []}, days=30
+    )
     assert (len(draft["runs"]), draft["earlier_runs"]) == (20, 10)
 
 
