@@ -26,7 +26,7 @@ class Savings(Struct):
         saved, since = self.plain - self.printed, time.strftime("%F", time.localtime(self.since))
         return (
             f"Tables and grouped logs saved {saved:,} of {self.plain:,} characters "
-            f"({saved / self.plain:.0%}) in {self.answers:,} answers since {since}."
+            f"({saved / self.plain:.0%}) since {since}."
         )
 
 

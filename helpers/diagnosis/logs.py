@@ -5,6 +5,7 @@ from datetime import datetime
 from helpers.base.errors import UserError
 from helpers.base.paths import Paths
 from helpers.base.words import filter_rows, words
+from helpers.checks.core_check import check_log
 from helpers.compact.logs import records
 from helpers.ha.core import Core
 from helpers.ha.errors import RefusedError
@@ -14,6 +15,7 @@ from helpers.secrets.redactor import Redactor
 
 SYSTEM = ("core", "supervisor", "host")
 DEFAULT_LINES = 2_000
+FROM_A_CHECK = "[a check logs this too; the file may never have been loaded]"
 
 
 def logs(
@@ -27,12 +29,14 @@ def logs(
         supervisor = Supervisor.from_environment()
         place = source if source in SYSTEM else f"addons/{_slug(supervisor, source)}"
         text = str(supervisor.get(f"/{place}/logs?lines={lines}&no_colors"))
+    checked = (message.partition("\n")[0] for message in check_log(paths).messages)
+    notes = dict.fromkeys(checked, FROM_A_CHECK)
     if not pattern:
-        return Log(text)
+        return Log(text, notes)
     # Masked first, or a pattern could spell a secret out.
     masked = Redactor.for_home(paths).mask_data(text)
     rows = [{"record": f"{time}{rest}\n"} for time, rest in records(masked)]
-    return Log("".join(row["record"] for row in filter_rows(rows, pattern, "record")))
+    return Log("".join(row["record"] for row in filter_rows(rows, pattern, "record")), notes)
 
 
 def _core_log(core: Core) -> str:

@@ -69,6 +69,3 @@ class Supervisor:
             log = MEDIA_NOT_FOUND.sub("", re.sub(r"\x1b\[[0-9;]*m", "", error.detail))
             return None if NO_OTHER_ERROR.search(log) else log
         return None
-
-    def core_logs(self, lines: int = 100) -> str:
-        return str(self.get(f"/core/logs?lines={lines}&no_colors"))

@@ -35,6 +35,13 @@ class Log(NamedTuple):
     """It is exact as JSON; as text, records that repeat are grouped."""
 
     text: str
+    notes: Mapping[str, str] = {}  # to put after these words, wherever they stand
+
+    def annotated(self) -> str:
+        text = self.text
+        for words, note in self.notes.items():
+            text = text.replace(words, f"{words} {note}")
+        return text
 
 
 class _Output(NamedTuple):
@@ -82,7 +89,7 @@ def _output(
 ) -> _Output:
     is_answer = isinstance(result, Answer)
     if isinstance(result, Log) and not as_json:
-        return _log(redactor.mask_data(result.text), room)
+        return _log(redactor.mask_data(result.annotated()), room)
     if is_answer and not as_json and (rows := rows_in(result.value)):
         result = Report(rows, zone=result.zone)
     elif isinstance(result, Answer | Log):

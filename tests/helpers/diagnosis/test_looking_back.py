@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from helpers.base.errors import UserError
+from helpers.checks.core_check import cores_problems
 from helpers.diagnosis.period import moment
 from helpers.guards.places import Places
 from helpers.house.items import set_item
@@ -124,6 +125,14 @@ def test_logs_are_grouped_masked_and_found_by_an_addons_name(house, core, addon,
     assert "core, supervisor, host, local_agent_terminal" in run("ha-api logs ../x").stderr
     monkeypatch.delenv("SUPERVISOR_TOKEN")
     assert "×3" in run(command).stdout
+
+
+def test_what_a_mere_check_logs_is_marked(house, core):
+    (house.config / "packages/draft.yaml").write_text("template: [{sensor: [{name: Draft}]}]\n")
+    assert cores_problems(core, house)
+    command = "ha-api logs --pattern packages/draft"
+    until(lambda: "may never have been loaded" in run(command).stdout)
+    assert "never" not in answer(command)
 
 
 def test_the_update_report_and_repairs(house, core, addon):

@@ -84,7 +84,7 @@ def test_a_bad_address_is_explained(url):
 def test_the_supervisor_gives_data_logs_and_cores_own_check(addon, real_core):
     client = Supervisor.from_environment()
     assert client.get("/core/info")["version"] == "2026.11.0"
-    assert client.core_logs(1).count("\n") == 1
+    assert client.get("/core/logs?lines=1").count("\n") == 1
     assert client.check_core() is None
     (real_core.config / "scripts.yaml").write_text("a: [\n")
     assert "scripts.yaml" in client.check_core()
