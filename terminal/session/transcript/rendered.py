@@ -83,19 +83,23 @@ class PaneFollower:
 
     def _read(self, pane: Pane, ended: bool) -> tuple[list[str], int | None]:
         """Return the lines above the cursor's, and the index of the first that is not logged."""
-        for rows in (max(0, pane.history_size - self._row) + MARGIN_ROWS, EVERYTHING):
-            if min(rows, pane.history_size) > self._most_rows:
+        size = pane.history_size
+        for rows in (max(0, size - self._row) + MARGIN_ROWS, EVERYTHING):
+            if min(rows, size) > self._most_rows:
                 raise FarBehindError
             last_row = "-" if ended else str(pane.cursor_y)
             capture = ["capture-pane", "-p", "-J", "-t", pane.id, "-S", str(-rows), "-E", last_row]
-            text = self._tmux.capture(capture)
+            # Output may have come since `pane` was read, so its size is asked again.
+            now = ["display", "-p", "-t", pane.id, "#{history_size}"]
+            first_line, _, text = self._tmux.capture(now, capture).partition("\n")
+            size = int(first_line)
             finished = text.rstrip().split("\n") if ended else text.split("\n")[:-2]
             lines = [line.rstrip() for line in finished]
             if ended and pane.dispatch:
                 lines.append(f"[exit code {pane.exit_code}]")
-            expected = self._row - max(0, pane.history_size - rows)
+            expected = self._row - max(0, size - rows)
             start = unseen_from(self._known, [*map(checksum, lines)], expected)
-            if start is not None or rows >= pane.history_size:
+            if start is not None or rows >= size:
                 break
         return lines, start
 

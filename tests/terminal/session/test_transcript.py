@@ -4,9 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers.base.options import Options
+from helpers.base.paths import Paths
 from helpers.secrets.redactor import MASK, Redactor
+from terminal.session.tmux import Tmux
 from terminal.session.transcript.log import TranscriptLog, read_all
-from terminal.session.transcript.rendered import unseen_from
+from terminal.session.transcript.rendered import PaneFollower, unseen_from
 from tests.client import Client
 from tests.waiting import until
 
@@ -118,6 +120,17 @@ def test_a_shell_closes_only_after_its_last_line_is_logged(app):
     until(lambda: len(app.status()["windows"]) == 1)
     numbers = [line for line in app.transcript().splitlines() if line.isdecimal()]
     assert numbers == [str(number) for number in range(1, 5001)]
+
+
+def test_output_that_comes_just_before_a_pane_is_read_is_not_skipped(app):
+    app.set_options(transcript=False)
+    app.run("read a; seq 1000; echo end; read a").wait_for_state("running")
+    tmux, written = Tmux(Paths(app.config, app.data)), []
+    (stale,) = tmux.layout().panes
+    app.keys("Enter")
+    app.wait_for("end")
+    PaneFollower(tmux, stale).advance(stale, Redactor(), written.append)
+    assert written[0].split()[:900] == [str(number) for number in range(1, 901)]
 
 
 def test_it_can_be_turned_off(app):
