@@ -4,10 +4,13 @@ import json
 import shutil
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
+from helpers.base.errors import UserError
+from helpers.desktop.install import check_room
 from helpers.desktop.user import AS_USER, ID
 from tests.browser.tab import PLAIN_HTTP_HOST, Tab
 from tests.fakes.desktop import DesktopContainer, Repository
@@ -47,6 +50,13 @@ def test_while_it_is_off_there_is_no_tab_and_nothing_starts(app, visit):
     expect(visit().button("Desktop")).to_have_count(0)
     assert b"Claude Desktop is off" in app.request("/api/desktop/start", "POST")[2]
     assert app.request("/desktop")[0] == 404
+
+
+def test_too_little_disk_is_refused(paths, monkeypatch):
+    monkeypatch.setattr("helpers.desktop.install.MEMORY_MIB", 0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=700 << 20))
+    with pytest.raises(UserError, match="3,000 MB of free disk space, and has 700"):
+        check_room(paths)
 
 
 def test_from_the_first_tap_to_a_restart(addon, repository, new_page):

@@ -14,6 +14,7 @@ import css from "./desktop.css";
 import { paste, typeInto } from "./keyboard";
 
 const RETRY_MS = 2000;
+const FIT_MS = 3000;
 
 addStyles(css);
 
@@ -63,12 +64,24 @@ function Screen() {
     if (!place.current || !field.current) return;
     const socket = openSocket("desktop", window.boot.socketKey);
     const made = new RFB(place.current, socket);
-    Object.assign(made, { resizeSession: true, scaleViewport: true, focusOnClick: false });
-    made.background = "none";
+    Object.assign(made, { scaleViewport: true, focusOnClick: false, background: "none" });
     const ended = new AbortController();
     const on = (name: string, listener: (event: Event) => void) =>
       made.addEventListener(name, listener, ended);
-    on("connect", () => setScreen(made));
+    // Only for a moment: at a fractional size noVNC asks for ever, and undoes other viewers' sizes.
+    let fitting = 0;
+    const fit = () => {
+      clearTimeout(fitting);
+      made.resizeSession = true;
+      fitting = setTimeout(() => Object.assign(made, { resizeSession: false }), FIT_MS);
+    };
+    const resizes = new ResizeObserver(fit);
+    resizes.observe(place.current);
+    place.current.onpointerdown = fit;
+    on("connect", () => {
+      setScreen(made);
+      fit();
+    });
     on(
       "clipboard",
       (event) => document.hasFocus() && copy((event as CustomEvent).detail.text, focus),
@@ -81,6 +94,7 @@ function Screen() {
     if (matchMedia("(pointer: fine)").matches) focus();
     return () => {
       ended.abort();
+      resizes.disconnect();
       socket.close();
     };
   }, [attempt]);
@@ -102,7 +116,6 @@ function Screen() {
       </div>
       <textarea
         ref={field}
-        class="unseen"
         aria-label="Type into the desktop"
         autocapitalize="off"
         autocomplete="off"
