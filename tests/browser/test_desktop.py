@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from helpers.base.errors import UserError
+from helpers.base.files import locked
 from helpers.desktop.install import check_room
 from helpers.desktop.user import AS_USER, ID
 from tests.browser.tab import PLAIN_HTTP_HOST, Tab
@@ -83,8 +84,9 @@ def test_from_the_first_tap_to_a_restart(addon, repository, new_page):
     expect(panel.get_by_role("alert")).to_contain_text("not Anthropic's")
     assert addon.inside("which", "claude-desktop").returncode
     repository.offer_key(repository.key)
-    tab.button("Start").click()
-    expect(panel.get_by_role("progressbar")).to_be_visible()
+    with locked(addon.data / "run/packages.lock"):
+        tab.button("Start").click()
+        expect(panel.get_by_role("progressbar")).to_be_visible()
     connected()
 
     assert not repository.window["wasSignedIn"]
@@ -96,7 +98,7 @@ def test_from_the_first_tap_to_a_restart(addon, repository, new_page):
     shows(text="")
     other = page.context.new_page()  # unlike ours, a secure context, which may use the clipboard
     other.goto(f"{repository.url}/package/")
-    until(lambda: other.evaluate("navigator.clipboard.readText()") == f"Hi @ {ACCENTS}")
+    tab.until(lambda: other.evaluate("navigator.clipboard.readText()") == f"Hi @ {ACCENTS}")
     other.evaluate("navigator.clipboard.writeText('Küche\\n灯')")
     other.close()
     tab.press("Control+v")
@@ -127,6 +129,8 @@ def test_from_the_first_tap_to_a_restart(addon, repository, new_page):
     undone = addon.inside("env", *variables, "agent-terminal", "changes", "undo", "--yes")
     assert "from_desktop" not in (addon.config / "scripts.yaml").read_text(), undone
 
+    cookies = addon.data / "desktop/.config/Claude/Default/Cookies"
+    until(lambda: b"v11" in cookies.read_bytes(), 90)  # the mark of the keyring's encryption
     repository.is_down = True
     addon.restart()
     assert addon.inside("which", "claude-desktop").returncode
@@ -134,8 +138,6 @@ def test_from_the_first_tap_to_a_restart(addon, repository, new_page):
     page.reload()
     connected()
     assert repository.window["wasSignedIn"]
-    cookies = addon.data / "desktop/.config/Claude/Default/Cookies"
-    assert b"v11" in cookies.read_bytes()  # encrypted by the keyring, which asked for nothing
     tab.button("Quit").click()
     expect(tab.button("Start")).to_be_visible()
     until(lambda: not apps_processes(addon), explain=lambda: apps_processes(addon))

@@ -111,6 +111,7 @@ def test_a_subscription_and_the_users_settings_stay_out_of_it(container, server,
     assert file.read_text() == "by the task\n"
     assert container.cli("changes", "undo", "--yes").returncode == 0
     assert not file.exists()
+    assert container.request("/api/accounts/get", "POST")[0] == 200
     assert "made-up" not in "".join(server.heard)
     assert {request["model"] for request in server.requests} == {MODEL}
     assert (elsewhere.heard, model.requests) == ([], [])

@@ -22,11 +22,12 @@ Description: Chromium, in the app's place
 PAGE = """<!doctype html><meta charset="utf-8"><body style="margin:0">
 <textarea autofocus style="width:100vw;height:100vh;font-size:24px"></textarea><script>
 const field = document.querySelector("textarea"), wasSignedIn = !!document.cookie;
-document.cookie = "session=made-up; max-age=9999";
+// So many changes are saved at once. A few would wait for 30 s.
+for (let n = 0; n < 600; n++) document.cookie = `session=${n}; max-age=9999`;
 const tell = () => fetch("/", {method: "POST", body: JSON.stringify(
     {text: field.value, width: outerWidth, hasFocus: field.matches(":focus"), wasSignedIn})}
 ).finally(() => setTimeout(tell, 100));
-tell();
+requestAnimationFrame(() => requestAnimationFrame(tell)); // it drops keys until it has drawn
 </script>"""
 
 
