@@ -16,7 +16,7 @@ from helpers.changes.blame import blame, remembered
 from helpers.changes.checkpoints import prepare
 from helpers.changes.comparison import Comparison
 from helpers.changes.history import Entry, RecordedChange, open_history
-from helpers.changes.loaded import core_started, note_all_loaded, note_start
+from helpers.changes.loaded import core_started, last_loaded, note_all_loaded
 from helpers.changes.masking import redactor_for
 from helpers.changes.problem_matching import key_of
 from helpers.changes.signals import announce
@@ -97,8 +97,8 @@ def _judge(
 ) -> Checked:
     """Return the verdict, and note in `state` what the next check needs."""
     paths = past.paths
-    if not state.loaded or (home and state.loaded.started != core_started(paths)):
-        state.loaded, state.core_passed = note_start(past, core_started(paths)), ""
+    if home or not state.loaded:  # a Core that is starting may never finish
+        state.loaded = last_loaded(past, state.loaded)
     running = RunningItems(home) if home else None
     if past.now.configuration.loads:
         stale = running.differing(past.now.configuration.documents) if running else ()
@@ -150,7 +150,8 @@ def _ask_core(
     past: Snapshots, state: CheckState, home: LiveHome | None, step: int
 ) -> list[ConfigProblem]:
     """Run Core's own check, unless only automations and scripts have changed since it passed."""
-    digest = sha1(ascii(sorted(past.now.digests.items())).encode()).hexdigest()
+    asked = core_started(past.paths), sorted(past.now.digests.items())
+    digest = sha1(ascii(asked).encode()).hexdigest()
     if not home:
         return supervisors_problems() if has_supervisor() else []
     problems = [] if digest == state.core_passed else cores_problems(home.core, past.paths)

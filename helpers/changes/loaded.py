@@ -35,19 +35,23 @@ def note_start(past: Snapshots, moment: float) -> LastLoaded:
     return LastLoaded(core_started(past.paths), step, core_change, past.without(changes).digests)
 
 
+def last_loaded(past: Snapshots, known: LastLoaded | None) -> LastLoaded:
+    """Return what is known to be loaded, or what Core read if it has started since."""
+    started = core_started(past.paths)
+    return known if known and known.started == started else note_start(past, started)
+
+
 def note_reload(past: Snapshots, action: str, moment: float) -> None:
     """Record what a reload action read when it was called."""
     with open_history(past.paths) as history:
-        _, changes = _changes_after(history, moment)
-    if (then := past.without(changes)).configuration.loads:  # else Core has kept what it had
-        with open_history(past.paths) as history:
-            state = CheckState.load(history)
-            if state.loaded:
-                state.loaded.digests.pop(action, None)
-                state.loaded.digests |= (
-                    {action: then.digests[action]} if action in then.digests else {}
-                )
-                state.save(history)
+        state, (_, changes) = CheckState.load(history), _changes_after(history, moment)
+    if not (then := past.without(changes)).configuration.loads:
+        return  # Core has kept what it had
+    state.loaded = last_loaded(past, state.loaded)
+    state.loaded.digests = {key: one for key, one in state.loaded.digests.items() if key != action}
+    state.loaded.digests |= {key: one for key, one in then.digests.items() if key == action}
+    with open_history(past.paths) as history:
+        state.save(history)
 
 
 def note_all_loaded(past: Snapshots, loaded: LastLoaded) -> LastLoaded:

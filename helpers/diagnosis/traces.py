@@ -68,6 +68,7 @@ def _circumstances(core: Core, entity_id: str, zone: tzinfo) -> Json:
         "automation": f"{state['state']} since {time(state['last_changed'])}",
         "last_triggered": time(triggered) if triggered else "never",
         "triggers": triggers,
+        "for_an_earlier_time": f"ha-replay {entity_id} --from TIME --to TIME",
     }
     named = (found.name for found in references(triggers) if found.kind == "entity")
     watched = [*dict.fromkeys([entity_id, *named])][: MAX_WATCHED + 1]

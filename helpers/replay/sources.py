@@ -53,14 +53,14 @@ class Sources:
         raise UserError(f"No automation is called {name}{hint or '.'}")
 
     def draft(self, text: str, name: str) -> Json:
-        """Return the one automation in a YAML text, with its tags followed."""
+        """Return the one automation in a YAML text.
+
+        Its tags are not followed. A replay runs unasked, and a template could spell out a secret.
+        """
         try:
-            value = self._parse(text, "draft.yaml")
+            value = Parser(Path(name), Unresolved, lambda *_: None).parse(text)
         except ParseError as error:
             raise UserError(f"{name}:{error.line}: {error}") from error
-        for problem in sorted(self._loader.problems):
-            if problem.severity == "error":
-                raise UserError(f"{name}: {problem.message}")
         if isinstance(value, dict) and list(value) == ["automation"]:
             value = value["automation"]
         found = value if isinstance(value, list) else [value]
@@ -70,7 +70,8 @@ class Sources:
 
     def in_file(self, text: str, name: str) -> list[Json]:
         """Return the automations in a version of one file, told by their shape."""
-        return [_plain(one) for one in self._automations(self._parse(text, name))]
+        parser = Parser(self._loader.config / name, self._loader.follow, lambda *_: None)
+        return [_plain(one) for one in self._automations(parser.parse(text))]
 
     def scripts(self) -> Json:
         return {str(key): _plain(script) for key, script in keyed_items(self._root, "script")}
@@ -79,10 +80,6 @@ class Sources:
     def _root(self) -> Any:
         main = self._loader.config / MAIN_FILE
         return self._loader.load(main) if main.exists() else {}
-
-    def _parse(self, text: str, name: str) -> Any:
-        loader = self._loader
-        return Parser(loader.config / name, loader.follow, lambda *_: None).parse(text)
 
     def _automations(self, value: Any) -> Iterator[Any]:
         if isinstance(value, list):

@@ -207,7 +207,6 @@ def test_mistakes_and_runaways_are_warnings(recorded_home):
         (["nothing"], None, "No automation is called nothing"),
         ([], "a: [", "-:2: did not find"),
         ([], "- {alias: a}\n- {alias: b}", "must hold one automation"),
-        ([], "alias: !secret nope", "no secrets.yaml defines it"),
         (["--at", "teatime"], NOTE, "'teatime' is not a time"),
         (["--at", "25:00"], NOTE, "'25:00' is not a time"),
         (["--at", "12:00", "--days", "1"], NOTE, "not both"),
@@ -220,6 +219,16 @@ def test_mistakes_and_runaways_are_warnings(recorded_home):
 )
 def test_bad_input_is_named(ha_replay, arguments, draft, cause):
     assert cause in ha_replay(*arguments, draft=draft, exit_code=1)
+
+
+def test_a_draft_cannot_spell_out_a_secret(ha_replay):
+    draft = """\
+triggers: {trigger: time, at: "12:00"}
+variables: {code: !secret door_code, all: !include secrets.yaml}
+actions: {action: past.note, data: {text: "{{ (code ~ all) | upper }}"}}
+"""
+    (run,) = ha_replay("--json", "--at", "12:00", draft=draft)["runs"]
+    assert run["calls"][0]["data"] == {"text": "(!SECRET DOOR_CODE)(!INCLUDE SECRETS.YAML)"}
 
 
 def test_a_script_from_cores_blueprint_is_followed_as_the_files_have_it(recorded_home, ha_replay):
