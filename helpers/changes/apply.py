@@ -100,6 +100,15 @@ def restart(paths: Paths, *, backup_first: bool = False) -> Applied:
     return _confirm(paths, [], changed)
 
 
+def is_due(paths: Paths) -> bool:
+    """Check, and tell whether anything may still have to be reloaded."""
+    with suppress(UserError):  # an undo stands in a folder that cannot be checked too
+        is_unknown = bool(check(paths).unchecked)
+        with open_history(paths) as history:
+            return is_unknown or bool(CheckState.load(history).due)
+    return True
+
+
 def on_loaded_elsewhere(paths: Paths, times: dict[str, float]) -> None:
     """Take note of when Core made some reloads, and renew the verdict if it may have changed."""
     with snapshots(paths) as past:

@@ -1,7 +1,6 @@
 """`agent-terminal changes`. It works with or without the server."""
 
 import sys
-from contextlib import suppress
 
 import click
 
@@ -81,10 +80,11 @@ def undo(id_: int | None, yes: bool, files: tuple[str, ...], keep_later: bool, f
     if not yes:
         click.confirm("Undo?", abort=True)
     result = desk.undo.undo(paths, request, preview.token)
+    touches_core = result.needs_reload
+    result.needs_reload = touches_core and desk.apply.is_due(paths)
     click.echo(text.undone(result))
-    if result.needs_reload:
-        with suppress(UserError):  # the undo stands, in a folder that cannot be checked too
-            click.echo(text.verdict(desk.check.check(paths), desk.apply.offer(paths)))
+    if touches_core and (verdict := desk.overview.overview(paths, 1).verdict):
+        click.echo(text.verdict(verdict, desk.apply.offer(paths)))
     sys.exit(any(name in preview.steps for name in result.refused))
 
 

@@ -82,12 +82,13 @@ def undo(paths: Paths, request: UndoCommand) -> UndoReply:
     preview = undoing.preview_undo(paths, wanted)
     if not preview.steps or (preview.is_in_doubt and request.consent != preview.token):
         return UndoReply(preview=preview)
-    reply = UndoReply(undone=undoing.undo(paths, wanted, preview.token))
+    reply = UndoReply(undone=(undone := undoing.undo(paths, wanted, preview.token)))
     if request.reload:
         try:
             reply.reloaded = apply.reload(paths).reloads
         except UserError as error:
             reply.not_reloaded = str(error)
+    undone.needs_reload = undone.needs_reload and apply.is_due(paths)
     return reply
 
 

@@ -110,14 +110,17 @@ class Journey:
         self._turn().get_by_role("button", name="Undo this turn").click()
         expect(self.desk).to_contain_text("Undone")
         assert self.automations.read_text() == "[]\n"
-        expect(self.tab.button("Reload automations")).to_be_visible()
+        assert not self._automation_runs()
         self.look("undone")
 
     def restart_core(self):
         """The page is served through Core, so it loses its link and must find it again."""
+        with (self.home.config / "configuration.yaml").open("a") as file:
+            file.write("counter:\n")
+        expect(self.desk).to_contain_text("Changes to counter need a restart.")
         self.desk.get_by_label("Make a backup first").uncheck()
         self.tab.button("Restart").click()
-        expect(self.desk).to_contain_text("was told to restart")
+        expect(self.desk).to_contain_text("Home Assistant has restarted.")
         assert "/core/restart" in str(self.home.supervisor.requests)
         # Core's frontend leaves a panel that is gone, and the stand-in puts ours back too late.
         self.tab.page.goto(self.tab.frame.url)
