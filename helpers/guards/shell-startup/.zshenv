@@ -1,5 +1,7 @@
 #!/bin/bash
 # Read by bash (as BASH_ENV) and by zsh before each of Codex's commands.
+# Codex starts a login shell, whose profile may have set a PATH without our commands.
+command -v ha-cli >/dev/null || PATH=$PATH:${AGENT_TERMINAL_PYTHON%/*}
 agent_command=${BASH_EXECUTION_STRING:-$ZSH_EXECUTION_STRING}
 # shellcheck source=helpers/guards/shell-startup/command-starts.sh
 . "${BASH_ENV%/*}/command-starts.sh"

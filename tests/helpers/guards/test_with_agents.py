@@ -174,3 +174,7 @@ def test_it_holds_in_code_mode_whatever_the_users_own_settings_say(container, mo
     agent.asked(script("touch approved"))
     assert (container.config / "approved").exists()
     assert PASSWORD not in model.seen()
+
+
+def test_codex_finds_our_commands_although_its_login_shell_resets_the_path(app, model):
+    assert "Usage: ha-api" in Driver(app, model, "codex").unasked("RUN ha-api --help")
