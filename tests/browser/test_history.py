@@ -13,6 +13,7 @@ TOP_LINE = """scroller => {
 }"""
 # The whole history arrives within the wheel's second step: after its event, before its frame.
 LATE_HISTORY = """{
+    performance.getEntriesByType = () => []; // a busy machine must not pass for a slow link
     const realFetch = fetch;
     window.fetch = async (address) => {
         const response = await realFetch(address);

@@ -119,4 +119,4 @@ def test_a_subscription_and_the_users_settings_stay_out_of_it(container, server,
     (container.data / "own-model.json").write_text("{")  # it must not fall back on the vendor
     container.set_options(agent="claude")
     container.restart()
-    until(lambda: "own-model.json is not valid" in container.screen().replace("\n", ""))
+    until(lambda: "own-model.json is not valid" in container.cli("capture").stdout)

@@ -136,7 +136,8 @@ def test_a_new_item_that_does_not_load_leaves_no_entity(core, house, kind):
 
 def test_a_copy_of_the_folder_is_not_mistaken_for_cores(core, house, tmp_path):
     set_item(core, house, "automation", "copied", AUTOMATION)
-    copy = shutil.copytree(house.config, tmp_path / "copy", ignore=shutil.ignore_patterns("*.db*"))
+    unwanted = shutil.ignore_patterns("*.db*", "*.sock", "tmp*")  # Core may be saving a file
+    copy = shutil.copytree(house.config, tmp_path / "copy", ignore=unwanted)
     with pytest.raises(UserError, match="its config folder"):
         set_item(core, Paths(copy, house.data), "automation", "copied", AUTOMATION | {"alias": "B"})
 
