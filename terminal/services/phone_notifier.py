@@ -98,6 +98,10 @@ class PhoneNotifier:
             del self._sent[tag]
         if wanted:
             await self._send(tag, wanted, settings)
+        await self._remember()
+
+    async def _remember(self) -> None:
+        """Save where each notification is, so that the next server can take it away."""
         where = {tag: "" if one.to_everyone else one.phone for tag, one in self._sent.items()}
         await asyncio.to_thread(saved.remember, self._paths, "notified", **where)
 
@@ -112,14 +116,18 @@ class PhoneNotifier:
         self._sent[tag] = Sent(to, masked, ticket, time.time() + settings.approval_seconds)
         try:
             try:
-                await asyncio.to_thread(phone.show, to, notice)
+                await self._show(to, notice)
             except RefusedError as error:
                 log.warning("The phone could not be notified: %s", error)
                 self._sent[tag] = Sent(to, masked, to_everyone=True)
-                await asyncio.to_thread(phone.show, "", notice)
+                await self._show("", notice)
         except UserError:
             self._sent[tag] = Sent(to)
             raise
+
+    async def _show(self, to: str, notice: phone.Notice) -> None:
+        await self._remember()  # first, since we may be killed once it shows
+        await asyncio.to_thread(phone.show, to, notice)
 
     def _on_tap(self, event: Json) -> None:
         action = event["data"].get("action")

@@ -58,7 +58,8 @@ class Folder:
         return detail(self.paths, id_)
 
     def entries(self):
-        return overview(self.paths, 100).entries
+        """All but Core's own saves, which come at any time."""
+        return [one for one in overview(self.paths, 100).entries if not one.is_routine]
 
     def files(self, id_=None):
         return {file.name: file for file in detail(self.paths, id_).files}
