@@ -25,7 +25,7 @@ SAVED_WHOLE = ("dashboard_content", "config_entry", "energy")  # a save overwrit
 LINKS = ("area_id", "floor_id", "labels")
 
 
-class FileEdit(NamedTuple):
+class PlannedEdit(NamedTuple):
     file: Path
     before: bytes
     after: bytes
@@ -37,7 +37,7 @@ class Plan:
 
     title: str  # such as "Create the helper Guest mode"
     steps: list[CoreChange] = field(default_factory=list)
-    edits: list[FileEdit] = field(default_factory=list)
+    edits: list[PlannedEdit] = field(default_factory=list)
     reloads: list[str] = field(default_factory=list)  # actions
     orphans: list[str] = field(default_factory=list)  # entities to remove, which has no undo
     summary: list[str] = field(default_factory=list)  # shown in place of the steps and edits
@@ -94,7 +94,7 @@ def _uninterrupted() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _write_files(paths: Paths, edits: list[FileEdit], undoing: ExitStack) -> None:
+def _write_files(paths: Paths, edits: list[PlannedEdit], undoing: ExitStack) -> None:
     def replace(file: Path, old: bytes, new: bytes) -> None:
         if file.read_bytes() != old:
             raise UserError(f"{file.name} has just been changed by someone else.")

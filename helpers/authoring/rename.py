@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from helpers.authoring.plan import FileEdit, Plan
+from helpers.authoring.plan import Plan, PlannedEdit
 from helpers.authoring.rewriting import Rewriter
 from helpers.base.errors import UserError
 from helpers.base.paths import STORAGE, Paths
@@ -110,7 +110,7 @@ def _plan_files(plan: Plan, index: Index, rewriter: Rewriter, uses: list[Use]) -
             lambda line, old, name=name: (name, line, old) in sure,  # type: ignore[misc]
         )
         if count:
-            plan.edits.append(FileEdit(file, before, text.encode(errors="surrogateescape")))
+            plan.edits.append(PlannedEdit(file, before, text.encode(errors="surrogateescape")))
             plan.summary.append(f"{name}: {count:,} place{'s' * (count > 1)}")
             edited.add(file)
     documents = {

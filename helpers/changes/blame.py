@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from helpers.changes.comparison import Comparison, Moment
 from helpers.changes.history import Entry, RecordedChange
+from helpers.changes.problem_history import Moment, ProblemHistory
 from helpers.changes.problem_matching import key_of
 from helpers.changes.view import PENDING
 from helpers.ha.yaml_values import ConfigProblem
 
 
 def blame(
-    comparison: Comparison,
+    comparison: ProblemHistory,
     new: set[ConfigProblem],
     entries: Sequence[Entry],
     core_changes: Sequence[RecordedChange],

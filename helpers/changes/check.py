@@ -14,10 +14,10 @@ from helpers.base.paths import Paths
 from helpers.changes import reloads
 from helpers.changes.blame import blame, remembered
 from helpers.changes.checkpoints import prepare
-from helpers.changes.comparison import Comparison
 from helpers.changes.history import Entry, RecordedChange, open_history
 from helpers.changes.loaded import core_started, last_loaded, note_all_loaded
 from helpers.changes.masking import redactor_for
+from helpers.changes.problem_history import ProblemHistory
 from helpers.changes.problem_matching import key_of
 from helpers.changes.signals import announce
 from helpers.changes.snapshots import Snapshots, snapshots
@@ -47,7 +47,7 @@ ALWAYS_FAIL = {
 }
 
 
-class Scope(NamedTuple):
+class CheckScope(NamedTuple):
     """What has happened since the baseline."""
 
     baseline: int  # a step
@@ -60,7 +60,7 @@ class Scope(NamedTuple):
 
 class Checked(NamedTuple):
     verdict: Verdict
-    comparison: Comparison
+    comparison: ProblemHistory
 
 
 def check(paths: Paths, wanted: int | None = None) -> Verdict:
@@ -107,7 +107,7 @@ def _judge(
         if running and not state.due:
             state.loaded = note_all_loaded(past, state.loaded)
     scope = _scope(paths, state.loaded, wanted)
-    comparison = Comparison(past, scope.baseline, scope.core_changes, running)
+    comparison = ProblemHistory(past, scope.baseline, scope.core_changes, running)
     before, now = comparison.snapshot(comparison.baseline).configuration, past.now.configuration
     if not before.main.exists() and not now.main.exists():
         raise UserError(f"{paths.config} has no configuration.yaml, so there is no check.")
@@ -126,7 +126,7 @@ def _judge(
     return Checked(verdict, comparison)
 
 
-def _scope(paths: Paths, loaded: LastLoaded, wanted: int | None) -> Scope:
+def _scope(paths: Paths, loaded: LastLoaded, wanted: int | None) -> CheckScope:
     with open_history(paths) as history:
         view = HistoryView(history)
         latest = next(filter(view.may_break, view.entries), None)
@@ -143,7 +143,9 @@ def _scope(paths: Paths, loaded: LastLoaded, wanted: int | None) -> Scope:
             or ((entry.stop is None or entry.stop > baseline) and view.may_break(entry))
         ]
         step = history.step + view.has_unrecorded_settings
-        return Scope(baseline, entries, core_changes, step, digest_of(view), redactor_for(history))
+        return CheckScope(
+            baseline, entries, core_changes, step, digest_of(view), redactor_for(history)
+        )
 
 
 def _ask_core(
@@ -161,7 +163,10 @@ def _ask_core(
 
 
 def _verdict(
-    problems: list[ConfigProblem], blamed: dict[ConfigProblem, int], unchecked: str, scope: Scope
+    problems: list[ConfigProblem],
+    blamed: dict[ConfigProblem, int],
+    unchecked: str,
+    scope: CheckScope,
 ) -> Verdict:
     issues = [
         Issue(

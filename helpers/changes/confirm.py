@@ -2,7 +2,7 @@
 
 import time
 
-from helpers.changes.comparison import Comparison
+from helpers.changes.problem_history import ProblemHistory
 from helpers.ha.core import Core
 from helpers.ha.yaml_sections import as_dict
 from helpers.references.definitions import Definition, definitions, entity_ids
@@ -13,7 +13,7 @@ MAX_NAMED = 20
 NAMED_AS_WRITTEN = ("template", "automation", "command_line", "rest")  # the others may add words
 
 
-def changed_entities(comparison: Comparison) -> list[Definition]:
+def changed_entities(comparison: ProblemHistory) -> list[Definition]:
     """Return the entities whose YAML is not what Core had loaded, and whose id can be foreseen."""
     before = comparison.snapshot(comparison.baseline).configuration.root
     former = {one[:3]: one.block for one in definitions(before)}

@@ -24,7 +24,7 @@ MEMORY_DISK = "/dev/shm"  # so that the check works on a full disk
 
 
 @dataclass(eq=False)
-class Snapshot:
+class ConfigSnapshot:
     """The files at one time."""
 
     configuration: Configuration
@@ -38,18 +38,18 @@ class Snapshot:
 class Snapshots:
     def __init__(self, paths: Paths, scratch: Path) -> None:
         self.paths, self._scratch = paths, scratch
-        self._made: dict[tuple[Change, ...], Snapshot] = {}
+        self._made: dict[tuple[Change, ...], ConfigSnapshot] = {}
 
     @property
-    def now(self) -> Snapshot:
+    def now(self) -> ConfigSnapshot:
         return self.without([])
 
-    def at(self, step: int) -> Snapshot:
+    def at(self, step: int) -> ConfigSnapshot:
         with open_history(self.paths) as history:
             changes = HistoryView(history).changes_since(step)
         return self.without(changes)
 
-    def without(self, changes: list[Change]) -> Snapshot:
+    def without(self, changes: list[Change]) -> ConfigSnapshot:
         key = tuple(change for change in changes if reloads.matters_to_core(change.path))
         if key not in self._made:
             folder = self._scratch / str(len(self._made)) if key else self.paths.config
@@ -58,7 +58,7 @@ class Snapshots:
                 if key:
                     build_mirror(view, changes, folder)
             blobs |= {change.path: change.before.blob if change.before else "" for change in key}
-            self._made[key] = Snapshot(Configuration(folder), blobs)
+            self._made[key] = ConfigSnapshot(Configuration(folder), blobs)
         return self._made[key]
 
 

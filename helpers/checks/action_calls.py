@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from helpers.base.words import near
-from helpers.checks.entities import Entities
+from helpers.checks.entities import EntityFacts
 from helpers.checks.finding import (
-    Finding,
+    RuleFinding,
     as_list,
     as_number,
     found,
@@ -34,8 +34,8 @@ ENTITY_RANGES = {  # the attributes that limit a field
 
 
 def check_call(
-    step: dict[Any, Any], actions: dict[str, Json], entities: Entities
-) -> Iterator[Finding]:
+    step: dict[Any, Any], actions: dict[str, Json], entities: EntityFacts
+) -> Iterator[RuleFinding]:
     names = literals(step.get("action") or step.get("service"))
     if len(names) == 1 and (description := actions.get(names[0].lower())) is not None:
         yield from _Call(step, names[0], description, entities).findings()
@@ -51,7 +51,7 @@ def fields_of(description: Json) -> Json:
 
 class _Call:
     def __init__(
-        self, step: dict[Any, Any], name: str, description: Json, entities: Entities
+        self, step: dict[Any, Any], name: str, description: Json, entities: EntityFacts
     ) -> None:
         self.step, self.name, self.description, self.entities = step, name, description, entities
         self.domain = name.lower().partition(".")[0]
@@ -65,7 +65,7 @@ class _Call:
         is_described = self.domain in entities.domains or self.domain == "persistent_notification"
         self.is_exact = is_described and self.domain != "script"
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[RuleFinding]:
         yield from self._targets()
         yield from self._missing() if self.is_known_whole else ()
         for key, value in self.data.items():
@@ -76,13 +76,13 @@ class _Call:
             elif key not in TARGET_KEYS and key not in table("actions", "undescribed_fields"):
                 yield from self._unknown(key)
 
-    def _unknown(self, key: object) -> Iterator[Finding]:
+    def _unknown(self, key: object) -> Iterator[RuleFinding]:
         if self.is_exact or near(key, self.fields):
             advice = hint(key, self.fields, "it has") if self.fields else ""
             message = f"{self.name} has no field {key}{advice}"
             yield found(key, "unknown-field", message, is_certain=self.is_exact)
 
-    def _missing(self) -> Iterator[Finding]:
+    def _missing(self) -> Iterator[RuleFinding]:
         for key, field in self.fields.items():
             is_needed = field.get("required") and "default" not in field
             if is_needed and key not in self.data and key not in table("actions", "not_required"):
@@ -96,7 +96,7 @@ class _Call:
         elif response and not response["optional"] and "response_variable" not in self.step:
             yield found(self.name, "missing-field", f"{self.name} needs a response_variable")
 
-    def _targets(self) -> Iterator[Finding]:
+    def _targets(self) -> Iterator[RuleFinding]:
         filters = as_dict(self.description.get("target")).get("entity") or [{}]
         if not all(one.get("domain") for one in filters):
             return
@@ -114,7 +114,7 @@ class _Call:
             elif not any(features & wanted == wanted for wanted in needs):
                 yield found(where, "wrong-target", f"{entity_id} does not support {self.name}")
 
-    def _by_selector(self, key: str, value: Any) -> Iterator[Finding]:
+    def _by_selector(self, key: str, value: Any) -> Iterator[RuleFinding]:
         selector, texts = as_dict(self.fields[key].get("selector")), literals(value)
         limits = as_dict(selector.get("number"))
         low, high, _ = span = tuple(map(limits.get, ("min", "max", "unit_of_measurement")))
@@ -128,7 +128,7 @@ class _Call:
             for text in (text for text in texts if text.lower() not in map(str.lower, options)):
                 yield _not_among(f"{key}: '{text}' is not an option", text, options, self.is_exact)
 
-    def _by_entity(self, key: str, value: Any, entity_id: str) -> Iterator[Finding]:
+    def _by_entity(self, key: str, value: Any, entity_id: str) -> Iterator[RuleFinding]:
         attributes = self.entities.get(entity_id).attributes
         if names := ENTITY_RANGES.get((self.domain, key)):
             low, high = (as_number(attributes.get(name)) for name in names)
@@ -142,13 +142,15 @@ class _Call:
                 is_certain = bool(enforced) and (is_slip or key != "option")  # options can be set
                 yield _not_among(f"{entity_id} has no {key} '{text}'", text, listed, is_certain)
 
-    def _range(self, key: str, value: Any, low: Any, high: Any, whose: str) -> Iterator[Finding]:
+    def _range(
+        self, key: str, value: Any, low: Any, high: Any, whose: str
+    ) -> Iterator[RuleFinding]:
         number = as_number(value) if type(value) is not str else None  # else it is a secret
         if None not in (number, low, high) and not low <= number <= high:
             message = f"{key}: {number:g} is outside the range{whose}, {low:g} to {high:g}"
             yield found(key, "bad-value", message, is_certain=self.is_exact)
 
 
-def _not_among(message: str, text: str, options: list[Any], is_certain: bool) -> Finding:
+def _not_among(message: str, text: str, options: list[Any], is_certain: bool) -> RuleFinding:
     advice = hint(text, options, "there are")
     return found(text, "bad-value", message + advice, is_certain=is_certain)

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 
 from helpers.checks.action_calls import check_call
 from helpers.checks.cards import check_cards
-from helpers.checks.entities import Entities, entity_domains
-from helpers.checks.finding import Finding, Severity, steps
+from helpers.checks.entities import EntityFacts, entity_domains
+from helpers.checks.finding import RuleFinding, Severity, steps
 from helpers.checks.platforms import check_section
 from helpers.checks.running import ITEM_KINDS, RunningItems
 from helpers.checks.schemas import KEYS, Validator
@@ -54,7 +54,7 @@ class Checker:
         to_validate: list[Document],
         removed: Collection[Name],
     ) -> list[ConfigProblem]:
-        entities = Entities(index, self._domains)
+        entities = EntityFacts(index, self._domains)
         findings = [*self._validator.check(to_validate)]
         findings += [(one, found) for one in documents for found in self._rules(one, entities)]
         problems = {_problem(index, *pair) for pair in findings}
@@ -76,7 +76,7 @@ class Checker:
                 *place, _softened(place.file, severity), f"unknown-{reference.kind}", why
             )
 
-    def _rules(self, document: Document, entities: Entities) -> Iterator[Finding]:
+    def _rules(self, document: Document, entities: EntityFacts) -> Iterator[RuleFinding]:
         if document.kind == "dashboard":
             yield from check_cards(document.value, self.home.version)
             return
@@ -90,7 +90,7 @@ class Checker:
         yield from self._renderer.check(document, entities)
 
 
-def _problem(index: Index, document: Document, finding: Finding) -> ConfigProblem:
+def _problem(index: Index, document: Document, finding: RuleFinding) -> ConfigProblem:
     origin = finding.origin
     file, line = (
         (index.configuration.loader.name_of(origin.file), origin.line)

@@ -47,7 +47,7 @@ def entity_domains(home: LiveHome) -> dict[str, Domain]:
     return dict(domains)
 
 
-class Entities:
+class EntityFacts:
     def __init__(self, index: Index, domains: dict[str, Domain]) -> None:
         self._index, self.domains = index, domains
 

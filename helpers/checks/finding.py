@@ -9,17 +9,17 @@ from helpers.references.scan import DATA_KEYS, IS_NAME, is_template
 Severity = Literal["error", "warning"]
 
 
-class Finding(NamedTuple):
+class RuleFinding(NamedTuple):
     origin: Origin | None
     kind: str
     message: str
     severity: Severity  # an error is certain to fail, and a warning likely to
 
 
-def found(where: object, kind: str, message: str, *, is_certain: bool = True) -> Finding:
+def found(where: object, kind: str, message: str, *, is_certain: bool = True) -> RuleFinding:
     """Return a finding on the line of `where`, which is a text or a mapping from the YAML."""
     severity: Severity = "error" if is_certain else "warning"
-    return Finding(getattr(where, "origin", None), kind, message, severity)
+    return RuleFinding(getattr(where, "origin", None), kind, message, severity)
 
 
 def key_in(block: dict[Any, Any], name: object) -> object:

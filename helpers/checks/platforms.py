@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from helpers.base.words import near
-from helpers.checks.finding import Finding, as_list, found, literals
+from helpers.checks.finding import RuleFinding, as_list, found, literals
 from helpers.checks.tables import covers, release, table, tables
 from helpers.ha.yaml_sections import as_dict
 
 LEGACY_TEMPLATES_UNTIL = (2026, 5)
 
 
-def check_section(domain: str, value: Any, version: str) -> Iterator[Finding]:
+def check_section(domain: str, value: Any, version: str) -> Iterator[RuleFinding]:
     for platform in literals(as_dict(value).get("platform")):
         if platform in table("platforms", "under_their_own_key"):
             if platform != "template" or release(version) > LEGACY_TEMPLATES_UNTIL:
@@ -25,12 +25,12 @@ def check_section(domain: str, value: Any, version: str) -> Iterator[Finding]:
                     yield from _mqtt_item(kind, item, version)
 
 
-def _removed(domain: str, platform: str, advice: str) -> Finding:
+def _removed(domain: str, platform: str, advice: str) -> RuleFinding:
     message = f"`platform: {platform}` under `{domain}:` no longer makes an entity; {advice}"
     return found(platform, "removed-platform", message)
 
 
-def _mqtt_item(kind: str, item: dict[Any, Any], version: str) -> Iterator[Finding]:
+def _mqtt_item(kind: str, item: dict[Any, Any], version: str) -> Iterator[RuleFinding]:
     options = table("mqtt_options", kind) | table("mqtt_options", "all")
     unknown = [key for key in item if key not in options]
     for key in unknown:

@@ -15,7 +15,7 @@ MODERN_KEYS = {"service": "action", "platform": "trigger"}
 MODERN_KEYS |= {f"{key}s": key for key in ("trigger", "condition", "action")}
 
 
-class Loaded(NamedTuple):
+class LoadedItem(NamedTuple):
     entity_id: str
     config: Any  # None if Core cannot show it
     is_available: bool
@@ -34,7 +34,7 @@ class RunningItems:
             {"type": f"{kind}/config", "entity_id": state["entity_id"]}
             for kind, state in zip(kinds, states, strict=True)
         )
-        self._items: dict[tuple[str, str], list[Loaded]] = defaultdict(list)
+        self._items: dict[tuple[str, str], list[LoadedItem]] = defaultdict(list)
         for kind, state, answer in zip(kinds, states, configs, strict=True):
             entity_id = state["entity_id"]
             if kind == "script":
@@ -43,7 +43,7 @@ class RunningItems:
                 key = state["attributes"].get("id", "")
             config = None if isinstance(answer, RefusedError) else answer["config"]
             self._items[kind, str(key)].append(
-                Loaded(entity_id, config, state["state"] != "unavailable")
+                LoadedItem(entity_id, config, state["state"] != "unavailable")
             )
         self._disabled = {
             (entry["platform"], entry["unique_id"])
@@ -51,7 +51,7 @@ class RunningItems:
             if entry["disabled_by"]
         }
 
-    def find(self, item: Document) -> Loaded | None:
+    def find(self, item: Document) -> LoadedItem | None:
         """Return Core's copy of an automation or script, if it is the same."""
         return next(
             (one for one in self._items.get(item[:2], ()) if is_same(item.value, one.config)), None

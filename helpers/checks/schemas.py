@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from helpers.base.words import near
-from helpers.checks.finding import Finding, as_list, as_number, found, key_in
+from helpers.checks.finding import RuleFinding, as_list, as_number, found, key_in
 from helpers.ha.core import Core, Json
 from helpers.ha.errors import RefusedError
 from helpers.ha.yaml_sections import as_dict
@@ -34,7 +34,7 @@ class Validator:
         self._core = core
         self._errors: dict[str, dict[str, str]] = {}  # of each part, by the item's fingerprint
 
-    def check(self, items: list[Document]) -> Iterator[tuple[Document, Finding]]:
+    def check(self, items: list[Document]) -> Iterator[tuple[Document, RuleFinding]]:
         # Of a value that is not known, the audit has spoken, or only Core knows it.
         whole = [
             item for item in items if isinstance(item.value, dict) and not _unresolved(item.value)

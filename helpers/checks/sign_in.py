@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ipaddress import ip_network
 from typing import Any
 
-from helpers.checks.finding import Finding, as_list, found, key_in
+from helpers.checks.finding import RuleFinding, as_list, found, key_in
 from helpers.checks.state_tests import hint
 from helpers.checks.tables import table, tables
 from helpers.ha.yaml_sections import as_blocks, as_dict
@@ -16,7 +16,7 @@ BOOLEANS = ("0", "1", "true", "false", "yes", "no", "on", "off", "enable", "disa
 RECOVERY = "Home Assistant would start in recovery mode"
 
 
-def check_sign_in(root: Any) -> Iterator[Finding]:
+def check_sign_in(root: Any) -> Iterator[RuleFinding]:
     core = as_dict(as_dict(root).get("homeassistant"))
     for section in ("auth_providers", "auth_mfa_modules"):
         for block in as_blocks(core.get(section)):

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from helpers.base.words import near
-from helpers.checks.entities import NO_VALUE, Entities
+from helpers.checks.entities import NO_VALUE, EntityFacts
 from helpers.checks.finding import (
-    Finding,
+    RuleFinding,
     as_list,
     as_number,
     found,
@@ -23,7 +23,7 @@ STATE_KEYS = ("to", "from", "not_to", "not_from", "state")
 MAX_LISTED = 8
 
 
-def check_state_test(step: dict[Any, Any], entities: Entities) -> Iterator[Finding]:
+def check_state_test(step: dict[Any, Any], entities: EntityFacts) -> Iterator[RuleFinding]:
     """Check a `state` or `numeric_state` trigger or condition."""
     kind = step.get("condition") or step.get("trigger") or step.get("platform")
     if kind not in ("state", "numeric_state") or "value_template" in step:
@@ -44,7 +44,7 @@ def check_state_test(step: dict[Any, Any], entities: Entities) -> Iterator[Findi
             yield from filter(None, findings[:1] if all(findings) else ())
 
 
-def check_trigger_ids(automation: dict[Any, Any]) -> Iterator[Finding]:
+def check_trigger_ids(automation: dict[Any, Any]) -> Iterator[RuleFinding]:
     conditions = [step for step in steps(automation) if step.get("condition") == "trigger"]
     if not conditions:
         return
@@ -64,7 +64,7 @@ def hint(word: object, known: Any, opening: str) -> str:
     return near(word, known) or listed
 
 
-def _state(entity_id: str, state: Text, entities: Entities) -> Finding | None:
+def _state(entity_id: str, state: Text, entities: EntityFacts) -> RuleFinding | None:
     entity, domain = entities.get(entity_id), entity_id.partition(".")[0]
     if state in (*NO_VALUE, entity.state) or IS_NAME(state):  # a condition may name a helper
         return None
@@ -96,7 +96,7 @@ def _state(entity_id: str, state: Text, entities: Entities) -> Finding | None:
     )
 
 
-def _number(entity_id: str, where: object, entities: Entities) -> Iterator[Finding]:
+def _number(entity_id: str, where: object, entities: EntityFacts) -> Iterator[RuleFinding]:
     state = entities.get(entity_id).state
     if possible := entities.fixed_states(entity_id):
         message = f"{entity_id} is {' or '.join(sorted(possible))}, never a number"
@@ -107,7 +107,7 @@ def _number(entity_id: str, where: object, entities: Entities) -> Iterator[Findi
         )
 
 
-def _attribute(entity_id: str, attribute: Text, entities: Entities) -> Iterator[Finding]:
+def _attribute(entity_id: str, attribute: Text, entities: EntityFacts) -> Iterator[RuleFinding]:
     entity, domain = entities.get(entity_id), entities.domains.get(entity_id.partition(".")[0])
     known = {*entity.attributes, *(domain.attributes if domain else ())}
     if attribute not in known and entity.state not in NO_VALUE:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from helpers.checks.entities import NO_VALUE, Entities
-from helpers.checks.finding import Finding, as_list, as_number, found
+from helpers.checks.entities import NO_VALUE, EntityFacts
+from helpers.checks.finding import RuleFinding, as_list, as_number, found
 from helpers.ha.core import Core, Json
 from helpers.ha.errors import RefusedError
 from helpers.ha.yaml_sections import as_dict
@@ -39,7 +39,7 @@ class Renderer:
         self._core, self._skipped = core, skipped
         self._rendered: dict[str, Json] = {}
 
-    def check(self, document: Document, entities: Entities) -> Iterator[Finding]:
+    def check(self, document: Document, entities: EntityFacts) -> Iterator[RuleFinding]:
         wanted = [one for one in templates_in(document) if one not in self._skipped]
         unknown = GIVEN_AT_RUN_TIME | _declared(document.value) if wanted else set()
         for template in (one for one in wanted if unknown.isdisjoint(WORD.findall(one.text))):
@@ -50,7 +50,7 @@ class Renderer:
                 message = "this sensor has a unit or a state class, but its state is not a number"
                 yield found(template.text, "template", message)
 
-    def _is_text(self, template: Template, result: Any, entities: Entities) -> bool:
+    def _is_text(self, template: Template, result: Any, entities: EntityFacts) -> bool:
         """Tell whether a sensor's state is no number, although all that it reads has a value."""
         if result in (None, "", *NO_VALUE) or as_number(result) is not None:
             return False
@@ -105,7 +105,9 @@ def _declared(value: Any) -> set[str]:
     return own.union(*map(_declared, as_dict(value).values()))
 
 
-def _failure(document: Document, text: str, error: str, entities: Entities) -> Iterator[Finding]:
+def _failure(
+    document: Document, text: str, error: str, entities: EntityFacts
+) -> Iterator[RuleFinding]:
     named = [one.name for one in references(text) if one.kind == "entity"]
     if error.startswith(NEVER_COMPILES):
         if document.kind == "helper":  # of the others, Core's validation has said so
@@ -126,7 +128,7 @@ def _failure(document: Document, text: str, error: str, entities: Entities) -> I
         yield found(text, "template", f"the template takes over {MAX_RENDER_S} s", is_certain=False)
 
 
-def _has_values(text: str, entities: Entities) -> bool:
+def _has_values(text: str, entities: EntityFacts) -> bool:
     """Tell whether each entity that a template reads has a value just now."""
     read = (one.name for one in references(text) if one.certainty == "likely")
     return not any(entities.get(name).state in NO_VALUE for name in read)

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from helpers.base.paths import Paths
+from helpers import replay
 from helpers.cli.common import Command, echo_json, json_option
 from helpers.cli.output import EXIT_CODES, read_input
 
@@ -45,24 +45,10 @@ def main(
 
     Helpers, timers and scripts respond to its calls. Devices do not: they follow the history.
     """
-    import msgspec
-
-    from helpers.ha.core import Core
-    from helpers.house.report import masking_errors
-    from helpers.replay.request import scenario
-    from helpers.replay.summary import summary, warnings
-    from helpers.replay.tool import replay_one
-    from helpers.secrets.redactor import Redactor
-
     if (name is None) == (file is None):
         raise click.UsageError("Give either NAME or --file.")
-    paths = Paths.find()
-    with masking_errors(Redactor.for_home(paths)), Core.from_environment() as core:
-        when = scenario(days, start, end, at, states, events)
-        found = replay_one(core, paths, name or str(file), file and read_input(file), when)
-    lines, warned = summary(found), warnings(found)
-    if as_json:
-        echo_json({"summary": lines, "warnings": warned} | msgspec.structs.asdict(found))
-    else:
-        click.echo("\n".join([*lines, *(f"Warning: {warning}" for warning in warned)]))
-    sys.exit(bool(found.error))
+    draft = file and read_input(file)
+    found = replay.command.report(name or str(file), draft, days, start, end, at, states, events)
+    lines = [*found["summary"], *(f"Warning: {warning}" for warning in found["warnings"])]
+    echo_json(found) if as_json else click.echo("\n".join(lines))
+    sys.exit(bool(found["error"]))

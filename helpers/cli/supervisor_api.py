@@ -6,7 +6,7 @@ from helpers import changes, house
 from helpers.base.paths import Paths
 from helpers.cli.common import Command
 from helpers.cli.output import EXIT_CODES, json_object, prints_result
-from helpers.house.report import Answer, Log, masking_errors
+from helpers.house.report import ApiAnswer, Log, masking_errors
 from helpers.secrets.redactor import Redactor
 
 
@@ -31,7 +31,7 @@ def main(method: str, path: str, body: str | None, force: bool, classify: bool) 
     _note_change(method.upper(), path, f"supervisor-api {method.upper()} {path}")
     if path.partition("?")[0].endswith("/logs") and isinstance(answer, str):
         return Log(answer)
-    return Answer(answer)
+    return ApiAnswer(answer)
 
 
 class PassthroughCommand(Command):

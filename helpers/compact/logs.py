@@ -20,7 +20,7 @@ LEVEL_WITHIN = 60  # characters
 
 
 @dataclass
-class Group:
+class RecordGroup:
     first: str  # when
     last: str
     text: str  # of the last record, after its time
@@ -43,13 +43,13 @@ class Group:
         return f"{self.last}{head}{repeats}{newline}{rest}"
 
 
-def grouped(log: str) -> list[Group]:
+def grouped(log: str) -> list[RecordGroup]:
     """Return one group for each distinct record, in the order in which they last came."""
-    groups: dict[tuple[str, ...], Group] = {}
+    groups: dict[tuple[str, ...], RecordGroup] = {}
     for time, text in records(log):
         parts = DURATION.split(text)
         numbers, key = parts[1::2], tuple(INCIDENTAL.sub("", words) for words in parts[::2])
-        group = groups.pop(key, None) or Group(time, time, text, [(n, n) for n in numbers])
+        group = groups.pop(key, None) or RecordGroup(time, time, text, [(n, n) for n in numbers])
         group.ranges = [
             (min(least, number, key=float), max(most, number, key=float))
             for (least, most), number in zip(group.ranges, numbers, strict=True)
@@ -76,7 +76,7 @@ def records(log: str) -> Iterator[tuple[str, str]]:
         yield time, "\n".join(lines)
 
 
-def fitting(groups: list[Group], room: int) -> list[Group]:
+def fitting(groups: list[RecordGroup], room: int) -> list[RecordGroup]:
     """Return the groups that fit, in their order. The least grave go first, then the oldest."""
     kept = set[int]()
     for number in sorted(range(len(groups)), key=lambda n: (groups[n].rank, -n)):

@@ -25,7 +25,7 @@ class Listed(Matched):
     """A file's name that a command may print, or may not."""
 
 
-class Options(NamedTuple):
+class OptionRules(NamedTuple):
     """The options that a program may be given."""
 
     plain: str = ""  # a pattern; letters that are joined count one by one
@@ -87,7 +87,7 @@ def expand_text(word: Word, folder: Path) -> list[str]:
     return [Matched(name) for name in sorted(matches)] if matches[1:] else matches or [text]
 
 
-def sort_arguments(words: list[str], allowed: Options) -> Arguments:
+def sort_arguments(words: list[str], allowed: OptionRules) -> Arguments:
     """Tell options from operands as getopt does. An option that is not allowed is refused."""
     found, rest = Arguments([], []), list(reversed(words))
     while rest:

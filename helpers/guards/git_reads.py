@@ -3,21 +3,29 @@
 import re
 from functools import partial
 
-from helpers.guards.arguments import ANY, NUMBER, Arguments, Options, known, require, sort_arguments
+from helpers.guards.arguments import (
+    ANY,
+    NUMBER,
+    Arguments,
+    OptionRules,
+    known,
+    require,
+    sort_arguments,
+)
 from helpers.guards.output import FROM_GIT, Output, run_listing
 from helpers.guards.places import Places
 from helpers.guards.programs import joined
 from helpers.secrets.files import file_kind
 
 SUMMARIES = r"--(stat(=\d+)?|shortstat|numstat|name-only|name-status|no-patch|quiet)|-s"
-HISTORY = Options(
+HISTORY = OptionRules(
     rf"{SUMMARIES}|-\d+|-[bipwM]|-U\d+|-[SG].+|--(oneline|graph|all|decorate|follow|reverse|cached"
     r"|staged|patch|no-merges|no-color|no-ext-diff|abbrev-commit|exit-code|check|color=never)"
     r"|--(unified|date|since|until|author|grep|max-count)=.*"
     r"|--(pretty|format)=(?!.*%\W*G).*",  # %G runs gpg
     {"-n": NUMBER, "-[SG]|--(since|until|author|grep)": ANY},
 )
-BLAME = Options("-[sw]|--date=.*", {"-L": ANY})
+BLAME = OptionRules("-[sw]|--date=.*", {"-L": ANY})
 # These show no file's content. Their words are joined by tabs.
 LISTS = (
     r"status( -[sb]+| -u\w*| --(short|branch|ignored|(porcelain|untracked-files)(=\w+)?)| --"

@@ -8,7 +8,7 @@ from helpers.guards.arguments import (
     ANY,
     NUMBER,
     Arguments,
-    Options,
+    OptionRules,
     is_certain,
     known,
     require,
@@ -19,45 +19,45 @@ from helpers.guards.places import Places
 from helpers.guards.shell import NotPlainError
 
 TEXT_FILES = r"(\*\*/)?\*\.(yaml|yml|jinja|py|js|md|txt|log|\{yaml,yml\})"
-LENGTH = Options(r"-\d+|-[qv]", {"-[nc]|--lines": NUMBER})
+LENGTH = OptionRules(r"-\d+|-[qv]", {"-[nc]|--lines": NUMBER})
 SEARCH = {"-[ABCm]|--(max-count|(after-|before-)?context)": NUMBER, "-e|--regexp": ANY}
 SEARCH_WORDS = (
     "line-number|ignore-case|fixed-strings|count|files-with-matches|files-without-match|null"
     "|invert-match|word-regexp|only-matching|no-filename|with-filename|color=(never|auto)"
 )
 OPTIONS = {
-    "cat": Options("-[nbsAETv]"),
-    "nl": Options("", {"-b": "[at]"}),
-    "tac": Options(),
+    "cat": OptionRules("-[nbsAETv]"),
+    "nl": OptionRules("", {"-b": "[at]"}),
+    "tac": OptionRules(),
     "head": LENGTH,
     "tail": LENGTH,
-    "sort": Options("-[bdfghnrsuV]", {"-[kt]": ANY}),
-    "uniq": Options("-[cdiu]"),
-    "cut": Options("-s", {"-[bcdf]": ANY}),
-    "column": Options("-t", {"-s": ANY}),
-    "paste": Options("-s", {"-d": ANY}),
-    "comm": Options("-[123]"),
-    "diff": Options("-[bBiqsuwy]|--brief", {"-U": NUMBER}),
-    "cmp": Options("-s"),
-    "wc": Options("-[clLmw]"),
-    "md5sum": Options(),
-    "sha256sum": Options(),
-    "file": Options("-[bi]|--mime(-type|-encoding)?"),
-    "yamllint": Options("-s|--no-warnings", {"-f": r"\w+", "-d": "relaxed|default"}),
-    "ls": Options("-[1aAdFhilprRsStX]|--(color=(never|auto)|full-time|time-style=[a-z-]+)"),
-    "tree": Options("-[adfhis]|--(dirsfirst|noreport)", {"-L": NUMBER, "-[IP]": ANY}),
-    "du": Options("-[achkmsx]", {"-d|--max-depth": NUMBER, "--exclude": ANY}),
-    "stat": Options("", {"-c|--format|--printf": ANY}),
-    "realpath": Options(),
-    "readlink": Options("-f"),
-    "sed": Options("-[nEr]", {"-e": ANY}),
-    "awk": Options("", {"-[Fv]": ANY}),
-    "jq": Options("-[cCejMnrRsS]|--(raw-output|compact-output|sort-keys|slurp|tab)"),
-    "grep": Options(
+    "sort": OptionRules("-[bdfghnrsuV]", {"-[kt]": ANY}),
+    "uniq": OptionRules("-[cdiu]"),
+    "cut": OptionRules("-s", {"-[bcdf]": ANY}),
+    "column": OptionRules("-t", {"-s": ANY}),
+    "paste": OptionRules("-s", {"-d": ANY}),
+    "comm": OptionRules("-[123]"),
+    "diff": OptionRules("-[bBiqsuwy]|--brief", {"-U": NUMBER}),
+    "cmp": OptionRules("-s"),
+    "wc": OptionRules("-[clLmw]"),
+    "md5sum": OptionRules(),
+    "sha256sum": OptionRules(),
+    "file": OptionRules("-[bi]|--mime(-type|-encoding)?"),
+    "yamllint": OptionRules("-s|--no-warnings", {"-f": r"\w+", "-d": "relaxed|default"}),
+    "ls": OptionRules("-[1aAdFhilprRsStX]|--(color=(never|auto)|full-time|time-style=[a-z-]+)"),
+    "tree": OptionRules("-[adfhis]|--(dirsfirst|noreport)", {"-L": NUMBER, "-[IP]": ANY}),
+    "du": OptionRules("-[achkmsx]", {"-d|--max-depth": NUMBER, "--exclude": ANY}),
+    "stat": OptionRules("", {"-c|--format|--printf": ANY}),
+    "realpath": OptionRules(),
+    "readlink": OptionRules("-f"),
+    "sed": OptionRules("-[nEr]", {"-e": ANY}),
+    "awk": OptionRules("", {"-[Fv]": ANY}),
+    "jq": OptionRules("-[cCejMnrRsS]|--(raw-output|compact-output|sort-keys|slurp|tab)"),
+    "grep": OptionRules(
         rf"-[acEFGHhiIlLnoPqrRsvwxZ]|-\d+|--({SEARCH_WORDS}|recursive|extended-regexp)",
         {**SEARCH, "--(include|exclude|exclude-dir)": ANY},
     ),
-    "rg": Options(
+    "rg": OptionRules(
         rf"-[0cFHiIlnNoPqsSuUvwx]|--({SEARCH_WORDS}|files|(no-)?heading|hidden|smart-case|pcre2"
         "|no-ignore|no-messages|no-line-number|count-matches|multiline)",
         SEARCH
@@ -93,7 +93,7 @@ AWK_REACHES_OUT = r"system|getline|ENVIRON|ARG[CV]|SYMTAB|@|\\\n"
 # Up to the end of a print statement, which alone can redirect. After a digit, / divides.
 AWK_PRINTS = r"""print(?:"(?:[^"\\\n]|\\.)*+"|(?<=\d) ?/|[^"/>|;}#\\])*+(?:[;}]|\Z)"""
 JQ_REACHES_OUT = r"(?<!\w)(?<!\.)(env|ENV|import|include|modulemeta)\b"
-FIND_TESTS = Options(
+FIND_TESTS = OptionRules(
     r"[!()]|-(o|a|or|and|not|print0?|prune|empty|ls|xdev)",
     {"-(i?name|i?path|i?regex|type|m(ax|in)depth|[acm](time|min)|size|newer(mt)?|printf)": ANY},
 )

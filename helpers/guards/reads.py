@@ -14,7 +14,7 @@ from helpers.guards.arguments import (
     ANY,
     NUMBER,
     Listed,
-    Options,
+    OptionRules,
     Unknown,
     expand_text,
     is_certain,
@@ -27,13 +27,13 @@ from helpers.guards.output import Output
 from helpers.guards.own_commands import check_own, is_own_program
 from helpers.guards.places import Places
 from helpers.guards.programs import check_find, check_program, joined
-from helpers.guards.shell import Group, Loop, NotPlainError, Part, Script, Simple, Word, parse
+from helpers.guards.shell import Compound, Loop, NotPlainError, Part, Script, Simple, Word, parse
 
 MAX_SECONDS = 10
 # Names that mean nothing to a shell. zsh ties `path` and its like to the environment.
 VARIABLE_NAME = r"(?!.*(path|proxy|cmd|opt|module|prompt|argv|_$))[a-z][a-z0-9_]*|[A-Z]|FILES?|DIR"
 SPLITS = r"""[\s*?\['"\\]"""  # in a value that is not quoted
-XARGS = Options("-[0r]|--no-run-if-empty", {"-n": NUMBER, "-I": ANY})
+XARGS = OptionRules("-[0r]|--no-run-if-empty", {"-n": NUMBER, "-I": ANY})
 PRINTS_ANYTHING = ("echo", "basename", "dirname")
 PRINTF_FORMAT = r"(?:[^%\\-]|\\[nt]|%%|%-?\d*s)(?:[^%\\]|\\[nt]|%%|%-?\d*s)*|-{3}[^%\\]*(?:\\n)*"
 TEST = r"(! )?(-[defLnrswxz] [^\t]*|[^\t]* (=|==|!=) [^\t]*)".replace(" ", "\t")
@@ -81,13 +81,13 @@ def _script(script: Script, scope: Scope, piped: Output | None, *, may_move: boo
     return reduce(Output.joined, outputs)
 
 
-def _substitutes(command: Simple | Loop | Group) -> bool:
+def _substitutes(command: Simple | Loop | Compound) -> bool:
     words = command.words if isinstance(command, Simple) else []
     return any(part.kind == "command" for word in words for part in word)
 
 
 def _change_of_scope(
-    command: Simple | Loop | Group, scope: Scope, may_move: bool
+    command: Simple | Loop | Compound, scope: Scope, may_move: bool
 ) -> tuple[Scope, Output] | None:
     """Return the scope after a `cd` or an assignment, and what that read; None for another."""
     match command:
@@ -104,10 +104,10 @@ def _change_of_scope(
     return None
 
 
-def _command(command: Simple | Loop | Group, scope: Scope, piped: Output | None) -> Output:
+def _command(command: Simple | Loop | Compound, scope: Scope, piped: Output | None) -> Output:
     require(time.monotonic() < scope.deadline)
     match command:
-        case Group(scripts, may_move):
+        case Compound(scripts, may_move):
             outputs = [_script(script, scope, piped, may_move=may_move) for script in scripts]
         case Loop(variable, words, body):
             require(not (words and piped))

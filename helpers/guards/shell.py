@@ -42,7 +42,7 @@ class Loop(NamedTuple):
     body: "Script"
 
 
-class Group(NamedTuple):
+class Compound(NamedTuple):
     """A subshell, braces, or the conditions and branches of an `if`."""
 
     scripts: "list[Script]"
@@ -51,7 +51,7 @@ class Group(NamedTuple):
 
 class Pipeline(NamedTuple):
     operator: str  # before it: `&&`, `||`, or `;` for any other
-    commands: list[Simple | Loop | Group]
+    commands: list[Simple | Loop | Compound]
 
 
 Word = list[Part]
@@ -97,14 +97,14 @@ class _Parser:
             operator = separator[0].replace("\n", ";")
         return tuple(pipelines)
 
-    def command(self) -> Simple | Loop | Group:
-        command: Loop | Group
+    def command(self) -> Simple | Loop | Compound:
+        command: Loop | Compound
         if self.take(r"\((?!\()"):
-            command = Group([self.script_until(r"\)")], is_subshell=True)
+            command = Compound([self.script_until(r"\)")], is_subshell=True)
         elif self.take(r"\{(?=\s)"):
-            command = Group([self.script_until(rf"\}}{WORD_END}")])
+            command = Compound([self.script_until(rf"\}}{WORD_END}")])
         elif self.take("if "):
-            command = Group([self.script()])
+            command = Compound([self.script()])
             while self.take(r"(?:then|elif|else)(?=\s)"):
                 command.scripts.append(self.script())
             self.expect(f"fi{WORD_END}")

@@ -24,7 +24,7 @@ STARTS_KEY = re.compile(r"^[\w'\"]", re.M)
 ANCHOR = re.compile(r"(?<![^\s\[{,])&[\w-]")
 
 
-class Part(NamedTuple):
+class Excerpt(NamedTuple):
     """Some entries of a text's top level, which can be edited without reading the others."""
 
     text: str
@@ -42,7 +42,7 @@ class Part(NamedTuple):
         return self.text[: self.start] + edited + self.text[self.end :]
 
 
-def part_around(text: str, line: int | None) -> Part:
+def part_around(text: str, line: int | None) -> Excerpt:
     """Return the entry that holds a line, or else the last, with its neighbours.
 
     Where an anchor ties them to the rest, return the whole text.
@@ -54,8 +54,8 @@ def part_around(text: str, line: int | None) -> Part:
     start, end = starts[own - 1] if own > 0 else 0, [*starts, len(text)][min(own + 2, len(starts))]
     if own >= 0 and not ANCHOR.search(text, start, end):
         with suppress(ParseError):  # an alias, or a quoted text that runs on at the margin
-            return Part(text, start, end, parse(text[start:end]))
-    return Part(text, 0, len(text), parse(text))
+            return Excerpt(text, start, end, parse(text[start:end]))
+    return Excerpt(text, 0, len(text), parse(text))
 
 
 def rewrite(text: str, value: Any) -> str:

@@ -12,7 +12,7 @@ from helpers.base.paths import Paths
 from helpers.compact.tables import rows_in
 from helpers.ha.core import Core, Json
 from helpers.house.action_log import log_action
-from helpers.house.report import Answer
+from helpers.house.report import ApiAnswer
 from helpers.secrets.redactor import Redactor
 from helpers.secrets.restore import holds_mask, restore_masked
 from helpers.uploads.store import prune
@@ -25,19 +25,19 @@ MAX_EVENTS = 1_000
 PICTURES = {b"\xff\xd8": ".jpg", b"\x89PNG": ".png", b"GIF8": ".gif", b"RIFF": ".webp"}
 
 
-def get(core: Core, paths: Paths, path: str) -> Answer:
+def get(core: Core, paths: Paths, path: str) -> ApiAnswer:
     """Return the answer. A picture is saved among the uploads, which the agent may view."""
     value = core.get(path)
     if not isinstance(value, bytes):
         return _answer(core, value)
     suffix = next((suffix for start, suffix in PICTURES.items() if value.startswith(start)), None)
     if not suffix:  # such as SVG
-        return Answer(value.decode(errors="replace"))
+        return ApiAnswer(value.decode(errors="replace"))
     name = "_".join(re.findall("[A-Za-z0-9]+", path.partition("?")[0].rpartition("/")[2]))[:80]
     file = paths.images / f"{time.strftime('%Y%m%d-%H%M%S')}-{name}{suffix}"
     write_atomic(file, value, durable=False)
     prune(paths, options_or_defaults(paths))
-    return Answer({"picture": str(file)})
+    return ApiAnswer({"picture": str(file)})
 
 
 def post(core: Core, paths: Paths, path: str, body: Json | None) -> Any:
@@ -48,7 +48,7 @@ def post(core: Core, paths: Paths, path: str, body: Json | None) -> Any:
         return core.post(path, body, slow=True)
 
 
-def send(core: Core, paths: Paths, message: Json, wait: float) -> Answer:
+def send(core: Core, paths: Paths, message: Json, wait: float) -> ApiAnswer:
     """Send one websocket command."""
     if not isinstance(message.get("type"), str):
         raise UserError('The command needs a "type", such as {"type": "get_config"}.')
@@ -56,12 +56,12 @@ def send(core: Core, paths: Paths, message: Json, wait: float) -> Answer:
         if holds_mask(message):
             message = restore_masked(message, _saved(core, message), Redactor.for_home(paths))
         if BY_EVENTS.fullmatch(message["type"]):
-            return Answer(_events(core, message, wait))
+            return ApiAnswer(_events(core, message, wait))
         return _answer(core, core.ws(message["type"], **message))
 
 
-def _answer(core: Core, value: Any) -> Answer:
-    return Answer(value, core.zone() if rows_in(value) else None)
+def _answer(core: Core, value: Any) -> ApiAnswer:
+    return ApiAnswer(value, core.zone() if rows_in(value) else None)
 
 
 def _events(core: Core, message: Json, wait: float) -> Any:

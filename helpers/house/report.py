@@ -24,7 +24,7 @@ class Report(NamedTuple):
     zone: tzinfo | None = None  # to show the rows' times in
 
 
-class Answer(NamedTuple):
+class ApiAnswer(NamedTuple):
     """What an API said. It is exact as JSON; as text, a list of objects is a table."""
 
     value: Any
@@ -87,12 +87,12 @@ def masking_errors(redactor: Redactor) -> Iterator[None]:
 def _output(
     result: Any, redactor: Redactor, as_json: bool, limit: int, room: int | None
 ) -> _Output:
-    is_answer = isinstance(result, Answer)
+    is_answer = isinstance(result, ApiAnswer)
     if isinstance(result, Log) and not as_json:
         return _log(redactor.mask_data(result.annotated()), room)
     if is_answer and not as_json and (rows := rows_in(result.value)):
         result = Report(rows, zone=result.zone)
-    elif isinstance(result, Answer | Log):
+    elif isinstance(result, ApiAnswer | Log):
         result = result[0]
     if not isinstance(result, Report) or result.rows is None:
         value = redactor.mask_data(dict(result.facts) if isinstance(result, Report) else result)

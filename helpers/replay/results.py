@@ -7,13 +7,13 @@ from msgspec import Struct
 SKIPPED = ("failed_single", "failed_max_runs", "disallowed_recursion_detected")
 
 
-class Call(Struct):
+class ReplayCall(Struct):
     time: str
     action: str
     data: dict[str, Any]
 
 
-class Step(Struct, omit_defaults=True):
+class ReplayStep(Struct, omit_defaults=True):
     """A condition, a wait, an event or a stop."""
 
     time: str
@@ -23,12 +23,12 @@ class Step(Struct, omit_defaults=True):
     values: str = ""  # what the condition saw
 
 
-class Run(Struct, omit_defaults=True):
+class ReplayRun(Struct, omit_defaults=True):
     time: str
     trigger: str
     outcome: str  # as in Core's traces, or `running` at the period's end, or `unknown`
-    calls: list[Call]
-    steps: list[Step] = []
+    calls: list[ReplayCall]
+    steps: list[ReplayStep] = []
     error: str = ""
     unknown: list[str] = []  # what it read that has no history
 
@@ -43,7 +43,7 @@ class Replay(Struct):
     end: str
     is_moment: bool
     error: str  # why it could not start, or stopped early
-    runs: list[Run]  # one for each time that a trigger fired, oldest first
+    runs: list[ReplayRun]  # one for each time that a trigger fired, oldest first
     really_ran: int | None
     gaps: list[str]  # what could not be replayed
     problems: list[str]  # what would go wrong in the home too
@@ -51,7 +51,7 @@ class Replay(Struct):
     names: dict[str, str]  # of entities
 
     @property
-    def ran(self) -> list[Run]:
+    def ran(self) -> list[ReplayRun]:
         return [run for run in self.runs if run.has_run]
 
     @property

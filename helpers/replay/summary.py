@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from helpers.base.text import single_line
-from helpers.replay.results import SKIPPED, Call, Replay, Run
+from helpers.replay.results import SKIPPED, Replay, ReplayCall, ReplayRun
 
 MAX_TIMES = 14
 MAX_KINDS = 5
@@ -68,7 +68,7 @@ def times(count: int) -> str:
     return "once" if count == 1 else f"{count:,} times"
 
 
-def moments(runs: list[Run], replay: Replay, most: int, weekday: str = "%a") -> str:
+def moments(runs: list[ReplayRun], replay: Replay, most: int, weekday: str = "%a") -> str:
     """Return times such as "Tue 06:30, 18:00; Wed 06:30 and 4 more"."""
     length = datetime.fromisoformat(replay.end) - datetime.fromisoformat(replay.start)
     day_format = weekday if length.days <= 7 else f"{weekday} %-d %b"
@@ -79,7 +79,7 @@ def moments(runs: list[Run], replay: Replay, most: int, weekday: str = "%a") -> 
     return "; ".join(days) + (f" and {len(runs) - most:,} more" if len(runs) > most else "")
 
 
-def describe(call: Call) -> str:
+def describe(call: ReplayCall) -> str:
     return f"{call.action} {fields(call.data)}".rstrip()
 
 
@@ -95,7 +95,7 @@ def fields(data: dict[str, Any]) -> str:
     )
 
 
-def _hindrance(run: Run) -> tuple[str, str] | None:
+def _hindrance(run: ReplayRun) -> tuple[str, str] | None:
     """Return what kept a run from its end, as the words before and after how often."""
     if run.outcome in STOPPED and run.steps and not run.error:
         verb = "Stopped" if run.outcome == "failed_conditions" else "Ended early"
@@ -107,7 +107,7 @@ def _hindrance(run: Run) -> tuple[str, str] | None:
     return ("Cut short", "") if run.outcome == "cancelled" else None
 
 
-def _examples(runs: list[Run], replay: Replay) -> str:
+def _examples(runs: list[ReplayRun], replay: Replay) -> str:
     """Return the latest few times, with the values that a condition saw."""
     latest = []
     for run in runs[-3:]:
@@ -117,9 +117,9 @@ def _examples(runs: list[Run], replay: Replay) -> str:
 
 
 def _grouped(
-    runs: Iterable[Run], key: Callable[[Run], Any], most: int = 2 * MAX_KINDS
-) -> list[tuple[Any, list[Run]]]:
-    groups = defaultdict[Any, list[Run]](list)
+    runs: Iterable[ReplayRun], key: Callable[[ReplayRun], Any], most: int = 2 * MAX_KINDS
+) -> list[tuple[Any, list[ReplayRun]]]:
+    groups = defaultdict[Any, list[ReplayRun]](list)
     for run in runs:
         if found := key(run):
             groups[found].append(run)

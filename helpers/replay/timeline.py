@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from helpers.base.text import single_line
-from helpers.replay.results import SKIPPED, Replay, Run
+from helpers.replay.results import SKIPPED, Replay, ReplayRun
 from helpers.replay.summary import fields, moments, verdict, warnings
 
 MAX_RUNS_A_DAY = 25  # that can be opened
@@ -75,8 +75,8 @@ class _Pair(Struct):
 
     time: str
     mark: Mark
-    before: Run | None
-    after: Run | None
+    before: ReplayRun | None
+    after: ReplayRun | None
 
 
 def timeline(before: Replay | None, after: Replay) -> Timeline:
@@ -98,7 +98,7 @@ def timeline(before: Replay | None, after: Replay) -> Timeline:
 
 
 def _pairs(before: Replay | None, after: Replay) -> list[_Pair]:
-    def by_second(replay: Replay | None) -> dict[tuple[str, int], Run]:
+    def by_second(replay: Replay | None) -> dict[tuple[str, int], ReplayRun]:
         seen, found = Counter[str](), {}
         for run in replay.runs if replay else []:
             second = run.time[:19] + run.time[-6:]
@@ -115,7 +115,9 @@ def _pairs(before: Replay | None, after: Replay) -> list[_Pair]:
     return pairs
 
 
-def _mark(was: Run | None, now: Run | None, before: Replay | None, after: Replay) -> Mark:
+def _mark(
+    was: ReplayRun | None, now: ReplayRun | None, before: Replay | None, after: Replay
+) -> Mark:
     if now.outcome == "unknown" and not now.calls if now else not after.is_whole:
         return "unknown"
     if not now or not now.has_run:
@@ -183,7 +185,7 @@ def _run(pair: _Pair, names: dict[str, str]) -> TimelineRun:
     )
 
 
-def _lines(run: Run | None, names: dict[str, str]) -> list[RunLine]:
+def _lines(run: ReplayRun | None, names: dict[str, str]) -> list[RunLine]:
     if not run:
         return []
     placed = [

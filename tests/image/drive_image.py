@@ -133,7 +133,7 @@ def test_the_image_works(image, model, sign_in, tmp_path):  # noqa: F811
             "clear; agent-terminal doctor >report; python -c 'import six,yaml' && echo six' 'kept"
         )
         until(lambda: "six kept" in ssh.screen(), timeout=120, explain=ssh.screen)
-        programs = "type gh rg jq yamllint nano ps ha-api codex perl && node -v"
+        programs = "type gh rg jq sqlite3 yamllint nano ps ha-api codex perl && node -v"
         ssh.enter(f"clear; bash -lc '{programs}' && echo all' 'there")
         ssh.wait_for("all there")
         ssh.enter(f"clear; {GUARDS_ARE_WHOLE} && echo guards' 'whole")

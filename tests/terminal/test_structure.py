@@ -1,7 +1,9 @@
 """What keeps the source easy to follow."""
 
+import re
 import subprocess
 import sys
+from collections import Counter
 
 from terminal.cli.main import SUBCOMMANDS, main
 from tests.fakes.agent_home import ROOT
@@ -35,6 +37,14 @@ def test_the_server_starts_without_what_only_operations_need():
     loaded = python("import sys, terminal.cli.serve; print(*sys.modules)").stdout.split()
     assert "terminal.operations.table" in loaded
     assert not {"sqlite3", "segno", "websocket", "helpers.changes.history"} & set(loaded)
+
+
+def test_each_class_name_has_one_meaning():
+    files = (file for top in ("helpers", "terminal") for file in (ROOT / top).rglob("*.py"))
+    names = Counter(
+        name for file in files for name in re.findall(r"(?m)^class ([A-Z]\w*)", file.read_text())
+    )
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_each_listed_command_exists():

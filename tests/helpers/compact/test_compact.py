@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from helpers.compact.logs import grouped, records
 from helpers.compact.savings import load_savings
-from helpers.house.report import Answer, Log, format_result
+from helpers.house.report import ApiAnswer, Log, format_result
 from helpers.secrets.redactor import Redactor
 from tests.helpers.cli.test_ha_commands import answer, run
 
@@ -79,7 +79,7 @@ def test_every_line_is_in_one_record_and_every_record_in_one_group(lines):
 def test_an_answer_is_a_table_with_times_but_a_dashboard_stays_whole():
     times = [1792888200.5, 1792891800, 1792895400]  # the first two are both 02:30
     rows = [{"id": n, "kind": "a", "at": None, "created_at": time} for n, time in enumerate(times)]
-    assert text_of(Answer({"rows": rows}, ZoneInfo("Europe/Berlin"))).split("\n") == [
+    assert text_of(ApiAnswer({"rows": rows}, ZoneInfo("Europe/Berlin"))).split("\n") == [
         'in every row: {"kind":"a","at":null}',
         "id | created_at",
         "0 | 2026-10-25 02:30:00+02:00",
@@ -88,14 +88,14 @@ def test_an_answer_is_a_table_with_times_but_a_dashboard_stays_whole():
         "time_zone: Europe/Berlin",
     ]
     rows = [{"a": f"{min(n, 1)}" * 20, "b": f"{n}" * 20, "c": f"@{n}"} for n in range(4)]
-    assert text_of(Answer(rows)).split("\n")[:5] == [
+    assert text_of(ApiAnswer(rows)).split("\n")[:5] == [
         "= repeats the cell to its left",
         f"@1 is {'1' * 20}",
         "a | b | c",
         f'{"0" * 20} | = | "@0"',
         '@1 | = | "@1"',
     ]
-    assert text_of(Answer({"views": rows})).startswith("views:\n- a: ")
+    assert text_of(ApiAnswer({"views": rows})).startswith("views:\n- a: ")
 
 
 def test_cores_own_lists_are_shorter_as_text_exact_as_json_and_counted(house, core):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from helpers.replay.results import Call, Replay, Run
+from helpers.replay.results import Replay, ReplayCall, ReplayRun
 from helpers.replay.timeline import timeline
 from terminal.operations.desk import EntryId
 from terminal.operations.replay import changed
@@ -13,7 +13,7 @@ BODY = "triggers: [{trigger: time, at: '6:30'}], actions: [{event: %s}]"
 
 
 def ran(time, action="light.turn_on"):
-    return Run(time, "time", "finished", [Call(time, action, {})])
+    return ReplayRun(time, "time", "finished", [ReplayCall(time, action, {})])
 
 
 def week(*runs, gaps=(), error=""):

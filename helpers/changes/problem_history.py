@@ -8,7 +8,7 @@ from typing import NamedTuple
 from helpers.changes import reloads
 from helpers.changes.history import RecordedChange
 from helpers.changes.problem_matching import key_of, tell_new_from_old
-from helpers.changes.snapshots import Snapshot, Snapshots, names_removed_by, stored_before
+from helpers.changes.snapshots import ConfigSnapshot, Snapshots, names_removed_by, stored_before
 from helpers.checks.checker import Checker
 from helpers.checks.files import file_problems
 from helpers.checks.running import RunningItems
@@ -24,7 +24,7 @@ class Moment(NamedTuple):
     core_changes: int  # how many of those since the baseline had been made
 
 
-class Comparison:
+class ProblemHistory:
     """Without `running`, which stands for Core, only the files are judged."""
 
     def __init__(
@@ -41,9 +41,9 @@ class Comparison:
         self.core_said: dict[str, int] = {}
         self._core_changes = [one.change for one in core_changes]
         self._stored = stored_documents(home.core, past.paths.config) if home else []
-        self._snapshots: dict[int | None, Snapshot] = {None: past.now}
-        self._indexes: dict[tuple[Snapshot, int], Index] = {}
-        self._problems: dict[tuple[Snapshot, int], list[ConfigProblem]] = {}
+        self._snapshots: dict[int | None, ConfigSnapshot] = {None: past.now}
+        self._indexes: dict[tuple[ConfigSnapshot, int], Index] = {}
+        self._problems: dict[tuple[ConfigSnapshot, int], list[ConfigProblem]] = {}
 
     @cached_property
     def checker(self) -> Checker:
@@ -55,7 +55,7 @@ class Comparison:
             {one for document in loaded for one in templates_in(document)},
         )
 
-    def snapshot(self, moment: Moment) -> Snapshot:
+    def snapshot(self, moment: Moment) -> ConfigSnapshot:
         if moment.step not in self._snapshots:
             self._snapshots[moment.step] = self.past.at(moment.step or 0)
         return self._snapshots[moment.step]
