@@ -88,11 +88,11 @@ class ProblemHistory:
         index, changes = self.index(moment), self._core_changes[: moment.core_changes]
         if not index.configuration.loads:
             return set()
-        gone = {name for change in changes for name in names_removed_by(change)}
-        if index.configuration is not self.snapshot(self.baseline).configuration:
-            gone = {name for name in gone if not index.home.has(*name)}
-            return (gone | self.index(self.baseline).defined) - index.defined
-        return {name for name in gone if not index.home.has(*name)}
+        removed = (name for change in changes for name in names_removed_by(change))
+        gone = {name for name in removed if not index.home.has(*name)}
+        if index.configuration is self.snapshot(self.baseline).configuration:
+            return gone
+        return (gone | self.index(self.baseline).defined) - index.defined
 
     def _had(self, complaint: ConfigProblem, moment: Moment) -> bool:
         """Tell whether Core had a complaint then: it said so, or what it is about is the same."""

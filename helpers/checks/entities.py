@@ -53,9 +53,8 @@ class EntityFacts:
 
     def get(self, entity_id: str) -> Entity:
         """Return an entity. Of one that the YAML sets up, the settings there count, not Core's."""
-        if (
-            block := as_dict(self._index.defined_entities.get(entity_id))
-        ) and "platform" not in block:
+        block = as_dict(self._index.defined_entities.get(entity_id))
+        if block and "platform" not in block:
             settings = {key: block[key] for key in ("options", "min", "max") if key in block}
             return Entity("unknown", settings)
         live = self._index.home.states.get(entity_id, {})

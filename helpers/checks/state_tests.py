@@ -68,26 +68,20 @@ def _state(entity_id: str, state: Text, entities: EntityFacts) -> RuleFinding | 
     entity, domain = entities.get(entity_id), entity_id.partition(".")[0]
     if state in (*NO_VALUE, entity.state) or IS_NAME(state):  # a condition may name a helper
         return None
-    meant = ""
+    meant, options = "", entity.attributes.get("options")
     if possible := entities.fixed_states(entity_id):
         labels = entities.domains[domain].by_label
         device_class = entity.attributes.get("device_class", "_")
         meant = labels.get((device_class, state.lower())) or labels.get(("_", state.lower()), "")
         is_certain = True
-    else:  # zones and options can be added at any time
-        is_located = domain in ("person", "device_tracker")
-        options = entity.attributes.get("options")
-        possible = (
-            entities.places
-            if is_located
-            else {*map(str, options)}
-            if isinstance(options, list)
-            else set()
-        )
-        meant = "not_home" if is_located and state.lower() == "away" else ""
-        is_certain = bool(meant or near(state, possible)) or domain == "sensor"
+    elif domain in ("person", "device_tracker"):  # zones can be added at any time
+        possible, meant = entities.places, "not_home" if state.lower() == "away" else ""
+        is_certain = bool(meant or near(state, possible))
         if domain == "device_tracker" and not is_certain:
             return None  # some report a room, or "Driving"
+    else:  # and so can a select's options
+        possible = {*map(str, options)} if isinstance(options, list) else set()
+        is_certain = domain == "sensor" or bool(near(state, possible))
     if not possible or state in possible:
         return None
     advice = f"; did you mean {meant}?" if meant else hint(state, possible, "it can be")
