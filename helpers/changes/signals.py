@@ -9,7 +9,7 @@ NO_REASON = "The disk may be full."  # so full that the reason could not be writ
 
 
 def _signal_file(paths: Paths) -> Path:
-    """Return the file that is touched whenever the line under the terminal may have changed."""
+    """Return the file that is written whenever the line under the terminal may have changed."""
     return paths.run / "signals/changes"
 
 
@@ -22,7 +22,7 @@ def last_announcement(paths: Paths) -> str:
 def announce(paths: Paths) -> None:
     with suppress(OSError):
         _signal_file(paths).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        _signal_file(paths).touch()
+        _signal_file(paths).write_bytes(b"")  # a mere touch does not wake the server
 
 
 def report_problem(paths: Paths, problem: str | None) -> None:

@@ -72,6 +72,10 @@ def test_from_the_first_tap_to_a_restart(addon, repository, new_page):
         expect(panel.get_by_role("status")).to_contain_text("untried", timeout=120_000)
         shows(hasFocus=True, width=page.viewport_size["width"])
 
+    def takes_keys():
+        tab.type("a")
+        return repository.window["text"]
+
     addon.set_free_memory(900)
     page = new_page()
     page.goto(addon.start().url.replace("127.0.0.1", PLAIN_HTTP_HOST))
@@ -90,6 +94,11 @@ def test_from_the_first_tap_to_a_restart(addon, repository, new_page):
     connected()
 
     assert not repository.window["wasSignedIn"]
+    # A Chromium that has just started has the focus a moment before it takes keys.
+    until(takes_keys, timeout=90)
+    tab.press("Control+a")
+    tab.press("Backspace")
+    shows(text="")
     tab.type(f"Hi @ {ACCENTS}x")
     tab.press("Backspace")
     shows(text=f"Hi @ {ACCENTS}")
