@@ -44,7 +44,8 @@ def last_loaded(past: Snapshots, known: LastLoaded | None) -> LastLoaded:
 def note_reload(past: Snapshots, action: str, moment: float) -> None:
     """Record what a reload action read when it was called."""
     with open_history(past.paths) as history:
-        state, (_, changes) = CheckState.load(history), _changes_after(history, moment)
+        state = CheckState.load(history)
+        _, changes = _changes_after(history, moment, state.loaded.step if state.loaded else 0)
     if not (then := past.without(changes)).configuration.loads:
         return  # Core has kept what it had
     state.loaded = last_loaded(past, state.loaded)
@@ -75,11 +76,11 @@ def _current_step(history: History) -> int:
     return history.step
 
 
-def _changes_after(history: History, moment: float) -> tuple[int, list[Change]]:
-    """Return the last step before a time, and what was written after it."""
+def _changes_after(history: History, moment: float, loaded: int = 0) -> tuple[int, list[Change]]:
+    """Return the last step before a time, or the `loaded` one, and what was written after it."""
     begun = [entry for entry in history.entries() if entry.time <= moment]
     # A turn may have gone on past that time. The other kinds take no time.
-    step = max(((one.kind != "turn" and one.stop) or one.start for one in begun), default=0)
+    step = max([loaded, *((one.kind != "turn" and one.stop) or one.start for one in begun)])
     changes = [one for one in HistoryView(history).changes_since(step) if matters_to_core(one.path)]
     return step, [one for one in changes if _written(history.paths.config / one.path) > moment]
 

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 
 import pytest
 
@@ -367,3 +368,13 @@ def test_what_version_1_remembered_still_opens(home):
         )
     assert overview(home.paths, 1).verdict.status == "failed"
     assert check(home.paths).status == "passed"
+
+
+def test_an_undo_just_after_a_reload_is_still_due_when_the_server_hears_of_that(home):
+    after(home, "scenes.yaml", "- {name: Dusk, entities: {light.bed_light: 'on'}}")
+    moment = time.time()
+    apply.reload(home.paths)
+    home.undo()
+    apply.on_loaded_elsewhere(home.paths, {"scene.reload": moment})
+    check(home.paths)
+    assert apply.offer(home.paths).reloads == ["scene.reload"]
